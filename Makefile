@@ -1,0 +1,44 @@
+# Every target sets up what it needs in .venv. Pass flags with ARGS, as in: make run ARGS="--port 9000"
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: run test lint format proto bench dev
+
+run: .venv/installed
+	@exec $(BIN)/gamehall serve $(ARGS)
+
+test: dev
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint protos
+	$(BIN)/python protos/generate.py --check
+
+format: dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+proto: dev
+	$(BIN)/python protos/generate.py
+
+bench: dev
+	$(BIN)/python -m tests.bench $(ARGS)
+
+dev: .venv/installed-dev
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gamehall needs Python 3.11 or later; name one with PYTHON=...")'
+	@echo "Installing gamehall into .venv"
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(PIP) --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	@echo "Installing the development tools"
+	@$(PIP) --requirement requirements-dev.txt
+	@touch $@

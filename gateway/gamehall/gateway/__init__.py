@@ -1,0 +1,1 @@
+"""Translates JSON and WebSocket protocols to gRPC. Holds no rules."""

@@ -1,0 +1,23 @@
+"""The contract between a game's rules and the host. Pure: no I/O, clock or grpc."""
+
+from gamehall.api.refusal import Forbidden, Illegal, Invalid, Refusal, quoted
+from gamehall.api.v1.actions_pb2 import PlayerMetaData
+from gamehall.engine.contract import AnyEngine, Calculator, Engine, StatsRow
+from gamehall.engine.data import GameData, LogItem
+from gamehall.engine.random_stream import RandomStream
+
+__all__ = [
+    "AnyEngine",
+    "Calculator",
+    "Engine",
+    "Forbidden",
+    "GameData",
+    "Illegal",
+    "Invalid",
+    "LogItem",
+    "PlayerMetaData",
+    "RandomStream",
+    "Refusal",
+    "StatsRow",
+    "quoted",
+]

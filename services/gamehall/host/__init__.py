@@ -1,0 +1,1 @@
+"""Runs matches and serves gRPC. Knows no game by name."""
