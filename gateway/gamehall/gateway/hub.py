@@ -1,0 +1,31 @@
+"""What every route shares."""
+
+from collections.abc import Mapping
+
+from aiohttp import web
+
+from gamehall.api.refusal import Refusal, Status, quoted
+from gamehall.api.runtime import Tasks
+from gamehall.gateway.settings import GatewaySettings
+from gamehall.gateway.sockets import Socket
+from gamehall.gateway.tokens import Tokens
+from gamehall.gateway.upstream import Upstream
+
+
+class Hub:
+    def __init__(self, settings: GatewaySettings, addresses: Mapping[str, str]) -> None:
+        self.settings = settings
+        self.tokens = Tokens(settings)
+        self.games = {game: Upstream(game, address, settings) for game, address in addresses.items()}
+        self.sockets: set[Socket] = set()
+        self.tasks = Tasks()
+
+    def game(self, name: str) -> Upstream:
+        upstream = self.games.get(name.strip().lower())
+        if upstream is None:
+            message = f"there is no game {quoted(name)}; this hall has {', '.join(self.games)}"
+            raise Refusal(Status.NOT_FOUND, "UNKNOWN_GAME", message)
+        return upstream
+
+    def socket(self, request: web.Request) -> Socket:
+        return Socket(request, self.settings.ping_seconds, self.sockets)

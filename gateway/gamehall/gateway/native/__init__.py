@@ -1,0 +1,1 @@
+"""The native JSON API: the same routes and frames for every game."""

@@ -1,0 +1,85 @@
+"""The native API's HTTP routes."""
+
+from functools import partial
+from typing import Any
+
+from aiohttp import web
+from google.protobuf.message_factory import GetMessageClass
+
+from gamehall.api.refusal import Invalid, quoted
+from gamehall.api.text import MAX_PLAYER_NAME, clean_text
+from gamehall.api.v1.login_pb2 import LoginRequest, LoginResponse
+from gamehall.gateway.hub import Hub
+from gamehall.gateway.json_input import read_object
+from gamehall.gateway.json_to_proto import folded, from_json
+from gamehall.gateway.native import openapi
+from gamehall.gateway.native.operations import OPERATIONS, Operation, build_request
+from gamehall.gateway.native.socket import serve_socket
+from gamehall.gateway.proto_to_json import to_json
+from gamehall.gateway.responses import json_response
+
+PREFIX = "/api/v1"
+
+
+def routes(hub: Hub) -> list[web.RouteDef]:
+    return [
+        web.post(f"{PREFIX}/login", partial(_login, hub)),
+        web.get(f"{PREFIX}/me", partial(_me, hub)),
+        web.get(f"{PREFIX}/games", partial(_games, hub)),
+        web.get(f"{PREFIX}/openapi.json", partial(_openapi, hub)),
+        *(web.route(each.verb, f"{PREFIX}/{{game}}{each.path}", partial(_operate, hub, each)) for each in OPERATIONS),
+        web.get(f"{PREFIX}/{{game}}/matches/{{matchId}}/ws", partial(serve_socket, hub)),
+        web.post(f"{PREFIX}/{{game}}/{{calculator}}", partial(_calculate, hub)),
+    ]
+
+
+async def _login(hub: Hub, request: web.Request) -> web.Response:
+    name = clean_text(from_json(LoginRequest, await read_object(request)).name, "name", MAX_PLAYER_NAME)
+    player, token = hub.tokens.new_guest(name or "Guest")
+    return json_response(to_json(LoginResponse(token=token, player_id=player.id, name=player.name)))
+
+
+async def _me(hub: Hub, request: web.Request) -> web.Response:
+    player = await hub.tokens.player(request)
+    return json_response({"playerId": player.id, "name": player.name})
+
+
+async def _games(hub: Hub, request: web.Request) -> web.Response:
+    games = []
+    for upstream in hub.games.values():
+        if schema := upstream.known_schema:
+            described = to_json(schema.description)
+            del described["fileDescriptors"]
+            games.append(described)
+    return json_response({"games": games})
+
+
+async def _openapi(hub: Hub, request: web.Request) -> web.Response:
+    return json_response(openapi.document([each.known_schema for each in hub.games.values() if each.known_schema]))
+
+
+async def _operate(hub: Hub, operation: Operation, request: web.Request) -> web.Response:
+    upstream = hub.game(request.match_info["game"])
+    player = await hub.tokens.optional_player(request)
+    fields = _query(request) if operation.verb == "GET" else await read_object(request)
+    schema = await upstream.schema()
+    message = build_request(schema, operation, fields, player, request.match_info.get("matchId", ""))
+    response_type = schema.message(f"{operation.rpc}Response")
+    return json_response(to_json(await upstream.call(operation.rpc, message, response_type, from_player=True)))
+
+
+async def _calculate(hub: Hub, request: web.Request) -> web.Response:
+    upstream = hub.game(request.match_info["game"])
+    for method in (await upstream.schema()).calculators():
+        if folded(method.name) == folded(request.match_info["calculator"]):
+            message = from_json(GetMessageClass(method.input_type), await read_object(request))
+            response = await upstream.call(method.name, message, GetMessageClass(method.output_type), from_player=True)
+            return json_response(to_json(response))
+    raise web.HTTPNotFound
+
+
+def _query(request: web.Request) -> dict[str, Any]:
+    for name in request.query:
+        if len(set(request.query.getall(name))) > 1:
+            raise Invalid("AMBIGUOUS", f"{quoted(name)} is given more than once")
+    return {name: value for name, value in request.query.items() if value}

@@ -1,0 +1,151 @@
+"""The OpenAPI document, made from the same tables and descriptors that serve the routes."""
+
+from collections.abc import Collection, Sequence
+from importlib.metadata import version
+from typing import Any
+
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
+
+from gamehall.api.v1.login_pb2 import LoginRequest, LoginResponse, SocketQuery
+from gamehall.gateway.native.operations import OPERATIONS, Operation
+from gamehall.gateway.proto_to_json import is_map, is_well_known
+from gamehall.gateway.schema import Schema, public_name
+
+Json = dict[str, Any]
+
+_STRING = {"type": "string"}
+_FROM_TOKEN_OR_PATH = ("player_id", "match_id")
+_MATCH_ID = {"name": "matchId", "in": "path", "required": True, "schema": _STRING}
+_SCALARS: dict[int, Json] = {
+    FieldDescriptor.CPPTYPE_BOOL: {"type": "boolean"},
+    FieldDescriptor.CPPTYPE_STRING: _STRING,
+    FieldDescriptor.CPPTYPE_INT32: {"type": "integer", "format": "int32"},
+    FieldDescriptor.CPPTYPE_UINT32: {"type": "integer", "minimum": 0, "maximum": 2**32 - 1},
+    FieldDescriptor.CPPTYPE_INT64: {"type": ["string", "integer"], "format": "int64"},
+    FieldDescriptor.CPPTYPE_UINT64: {"type": ["string", "integer"], "format": "uint64"},
+    FieldDescriptor.CPPTYPE_DOUBLE: {"type": "number"},
+    FieldDescriptor.CPPTYPE_FLOAT: {"type": "number"},
+}
+
+
+def _object(**properties: Json) -> Json:
+    return {"type": "object", "properties": properties}
+
+
+_ERROR = _object(
+    error=_object(
+        code=_STRING, status=_STRING, message=_STRING, details={"type": "object", "additionalProperties": _STRING}
+    )
+)
+
+
+def document(schemas: Sequence[Schema]) -> Json:
+    components: Json = {"Error": _ERROR}
+    shared = _Components(components, "")
+    game = _object(game=_STRING, title=_STRING, botLevels={"type": "array", "items": _STRING})
+    paths: Json = {
+        "/api/v1/login": {
+            "post": _route(
+                "login", "Get a guest's token", shared.of(LoginResponse.DESCRIPTOR), shared.of(LoginRequest.DESCRIPTOR)
+            )
+        },
+        "/api/v1/me": {
+            "get": _route("me", "Check a token", _object(playerId=_STRING, name=_STRING))
+            | {"security": [{"token": []}]}
+        },
+        "/api/v1/games": {"get": _route("games", "List the games", _object(games={"type": "array", "items": game}))},
+    }
+    for schema in schemas:
+        _add_game(paths, schema, _Components(components, schema.description.game))
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "gamehall", "version": version("gamehall")},
+        "paths": paths,
+        "components": {
+            "schemas": components,
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"}},
+        },
+    }
+
+
+def _add_game(paths: Json, schema: Schema, components: "_Components") -> None:
+    game = schema.description.game
+    base, tag = f"/api/v1/{game}", {"tags": [schema.description.title]}
+    for operation in OPERATIONS:
+        route = _operation(schema, operation, components) | tag
+        paths.setdefault(base + operation.path, {})[operation.verb.lower()] = route
+    for method in schema.calculators():
+        response, request = components.of(method.output_type), components.of(method.input_type)
+        route = _route(f"{game}{method.name}", f"Calculator: {method.name}", response, request)
+        paths[f"{base}/{method.name.lower()}"] = {"post": route | tag}
+    frames = ", ".join(f"`{each.frame}` ({each.rpc}Request)" for each in OPERATIONS if each.frame)
+    watched = {"schema": components.of(schema.message("WatchResponse").DESCRIPTOR)}
+    paths[f"{base}/matches/{{matchId}}/ws"] = {
+        "get": {
+            **tag,
+            "operationId": f"{game}Watch",
+            "summary": "Watch and play over a WebSocket",
+            "description": f"Send an optional `id` and one of {frames}. The answer has that `id` and `result` or "
+            "`error`. Every other frame is a WatchResponse.",
+            "parameters": [_MATCH_ID, *components.query(SocketQuery.DESCRIPTOR, ())],
+            "responses": {"101": {"description": "The socket is open", "content": {"application/json": watched}}},
+        }
+    }
+
+
+def _operation(schema: Schema, operation: Operation, components: "_Components") -> Json:
+    request: Any = schema.message(f"{operation.rpc}Request").DESCRIPTOR
+    response = components.of(schema.message(f"{operation.rpc}Response").DESCRIPTOR)
+    is_get = operation.verb == "GET"
+    name = schema.description.game + operation.rpc
+    route = _route(name, operation.summary, response, None if is_get else components.of(request))
+    route["security"] = [{"token": []}] if operation.needs_token else [{"token": []}, {}]
+    route["parameters"] = [
+        *([_MATCH_ID] if "{matchId}" in operation.path else []),
+        *(components.query(request, _FROM_TOKEN_OR_PATH) if is_get else []),
+    ]
+    return route
+
+
+def _route(name: str, summary: str, response: Json, body: Json | None = None) -> Json:
+    def content(schema: Json) -> Json:
+        return {"content": {"application/json": {"schema": schema}}}
+
+    responses = {
+        "200": {"description": "Done", **content(response)},
+        "default": {"description": "Refused", **content({"$ref": "#/components/schemas/Error"})},
+    }
+    route = {"operationId": name, "summary": summary, "responses": responses}
+    return route | {"requestBody": content(body)} if body else route
+
+
+class _Components:
+    """Adds the schemas of one game's messages to the document."""
+
+    def __init__(self, schemas: Json, game: str) -> None:
+        self._schemas = schemas
+        self._game = game
+
+    def of(self, descriptor: Any) -> Json:
+        if is_well_known(descriptor):
+            return {"description": f"The JSON form of {descriptor.full_name}"}
+        name = public_name(descriptor, self._game)
+        if name not in self._schemas:
+            self._schemas[name] = schema = _object()
+            schema["properties"] = {field.json_name: self._field(field) for field in descriptor.fields}
+        return {"$ref": f"#/components/schemas/{name}"}
+
+    def query(self, descriptor: Descriptor | Any, hidden: Collection[str]) -> list[Json]:
+        fields = [field for field in descriptor.fields if field.name not in hidden]
+        return [{"name": field.json_name, "in": "query", "schema": self._field(field)} for field in fields]
+
+    def _field(self, field: Any) -> Json:
+        if is_map(field):
+            return {"type": "object", "additionalProperties": self._field(field.message_type.fields_by_name["value"])}
+        if field.message_type is not None:
+            value = self.of(field.message_type)
+        elif field.enum_type is not None:
+            value = {"type": "string", "enum": [each.name for each in field.enum_type.values]}
+        else:
+            value = _SCALARS[field.cpp_type]
+        return {"type": "array", "items": value} if field.is_repeated else value

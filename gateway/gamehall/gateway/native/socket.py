@@ -1,0 +1,135 @@
+"""The native API's socket: one match's events, and requests on that match."""
+
+import asyncio
+import secrets
+from functools import lru_cache, partial
+from typing import Any
+
+import orjson
+from aiohttp import WSCloseCode, web
+from google.protobuf.message import Message
+
+from gamehall.api.refusal import Invalid, Refusal
+from gamehall.api.v1.login_pb2 import SocketQuery
+from gamehall.api.v1.match_pb2 import Presence
+from gamehall.api.v1.match_service_pb2 import WatchRequest
+from gamehall.gateway.hub import Hub
+from gamehall.gateway.json_input import parse_object
+from gamehall.gateway.json_to_proto import folded, from_json
+from gamehall.gateway.native.operations import OPERATIONS, build_request
+from gamehall.gateway.proto_to_json import to_json
+from gamehall.gateway.responses import error_json, http_status
+from gamehall.gateway.schema import Schema
+from gamehall.gateway.sockets import Socket
+from gamehall.gateway.tokens import Player, token_required
+from gamehall.gateway.upstream import Upstream
+
+_FRAMES = {name: each for each in OPERATIONS if each.frame for name in (each.frame, folded(each.frame))}
+_FRAME_NAMES = ", ".join(each.frame for each in OPERATIONS if each.frame)
+_MAX_ID = 64
+
+
+async def serve_socket(hub: Hub, request: web.Request) -> web.StreamResponse:
+    socket = hub.socket(request)
+    try:
+        upstream = hub.game(request.match_info["game"])
+        query = from_json(SocketQuery, {name: value for name, value in request.query.items() if value})
+        player = await hub.tokens.optional_player(request, "token")
+        watch = WatchRequest(match_id=request.match_info["matchId"], player_id=player.id if player else "")
+        if query.HasField("after_seq"):
+            watch.after_seq = query.after_seq
+        if query.presence:
+            if player is None:
+                raise token_required()
+            watch.presence.CopyFrom(Presence(connection_id=secrets.token_hex(8)))
+        session = _Session(socket, upstream, await upstream.schema(), player, watch.match_id)
+    except Refusal as refusal:
+        # A browser cannot read why an upgrade was refused, so the reason goes in a frame.
+        _refuse(socket, refusal)
+        return await socket.serve(lambda frame: None)
+    socket.watches.append(upstream.watch(watch, session))
+    session.beat_every(hub.settings.heartbeat_seconds)
+    try:
+        return await socket.serve(session.receive)
+    finally:
+        session.stop_beating()
+
+
+def _refuse(socket: Socket, refusal: Refusal) -> None:
+    socket.send(orjson.dumps({"error": error_json(refusal)}))
+    status = http_status(refusal)
+    socket.close(WSCloseCode.TRY_AGAIN_LATER if status == 503 else 4000 + status)
+
+
+@lru_cache(maxsize=4)
+def _event_after_seq(event_type: type[Message], body: bytes) -> bytes:
+    """An event's JSON from just after its seq. Everyone who sees it alike shares this."""
+    event = to_json(event_type.FromString(body))
+    del event["seq"]
+    return orjson.dumps(event)[1:]
+
+
+class _Session:
+    def __init__(
+        self, socket: Socket, upstream: Upstream, schema: Schema, player: Player | None, match_id: str
+    ) -> None:
+        self._socket = socket
+        self._upstream = upstream
+        self._schema = schema
+        self._event_type: Any = schema.message("MatchEvent")
+        self._player = player
+        self._match_id = match_id
+        self._heartbeat: asyncio.TimerHandle | None = None
+        self._revision: int | None = None
+
+    def watch_began(self, response: bytes) -> None:
+        first: Any = self._schema.message("WatchResponse").FromString(response)
+        self._revision = first.snapshot.revision or first.heartbeat.revision
+        self._socket.send(orjson.dumps(to_json(first)))
+
+    def watch_event(self, seq: int, body: bytes) -> None:
+        self._socket.send(b'{"event":{"seq":%d,%s}' % (seq, _event_after_seq(self._event_type, body)))
+
+    def watch_failed(self, refusal: Refusal) -> None:
+        _refuse(self._socket, refusal)
+
+    def beat_every(self, seconds: float) -> None:
+        if self._revision is not None:
+            revision = max(self._revision, self._socket.watches[0].seq or 0)
+            self._socket.send(b'{"heartbeat":{"revision":%d}}' % revision)
+        self._heartbeat = asyncio.get_running_loop().call_later(seconds, self.beat_every, seconds)
+
+    def stop_beating(self) -> None:
+        if self._heartbeat:
+            self._heartbeat.cancel()
+
+    def receive(self, text: str | bytes) -> None:
+        frame_id = None
+        try:
+            frame = parse_object(text)
+            given = frame.pop("id", None)
+            if not (given is None or isinstance(given, int) or (isinstance(given, str) and len(given) <= _MAX_ID)):
+                raise Invalid("WRONG_TYPE", f"id must be a whole number, or a string of up to {_MAX_ID} characters")
+            frame_id = given
+            key, fields = frame.popitem() if len(frame) == 1 else ("", None)
+            operation = _FRAMES.get(key) or _FRAMES.get(folded(key))
+            if operation is None:
+                raise Invalid("UNKNOWN_FRAME", f"a frame has an optional id and exactly one of: {_FRAME_NAMES}")
+            request: Any = build_request(self._schema, operation, fields, self._player, self._match_id)
+        except Refusal as refusal:
+            self._socket.send(orjson.dumps({"id": frame_id, "error": error_json(refusal)}))
+            return
+        if operation.rpc == "Play":
+            # The socket delivers them anyway.
+            request.omit_events = True
+        self._socket.expect_answer()
+        answer = partial(self._answer, frame_id, operation.rpc)
+        self._upstream.send(operation.rpc, request.SerializeToString(), answer, from_player=True)
+
+    def _answer(self, frame_id: object, rpc: str, result: bytes | Refusal) -> None:
+        self._socket.got_answer()
+        if isinstance(result, Refusal):
+            self._socket.send(orjson.dumps({"id": frame_id, "error": error_json(result)}))
+        else:
+            response = self._schema.message(f"{rpc}Response").FromString(result)
+            self._socket.send(orjson.dumps({"id": frame_id, "result": to_json(response)}))

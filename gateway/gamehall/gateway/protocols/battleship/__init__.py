@@ -1,0 +1,5 @@
+"""Battleship's own protocol: four HTTP routes, and a socket of {type, msg} frames."""
+
+from gamehall.gateway.protocols.battleship.rooms import routes
+
+__all__ = ["routes"]

@@ -1,0 +1,167 @@
+"""The HTTP routes, and who may open the socket. A room is a Battleship match at an open table."""
+
+import html
+import secrets
+import time
+from collections.abc import AsyncIterator
+from email.utils import formatdate
+from functools import partial
+from typing import Any
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from gamehall.api.battleship.v1.battleship_pb2 import Options
+from gamehall.api.refusal import Forbidden, Invalid, Refusal, Status
+from gamehall.api.text import clean_text
+from gamehall.api.v1 import match_service_pb2 as rpc
+from gamehall.api.v1.match_pb2 import MATCH_STATUS_FINISHED, Match, Presence
+from gamehall.gateway.hub import Hub
+from gamehall.gateway.json_input import read_object
+from gamehall.gateway.protocols.battleship.session import Session
+from gamehall.gateway.responses import http_status, json_response
+from gamehall.gateway.upstream import new_move_id
+
+MAX_NAME = 20
+MAX_LISTED = 1000
+
+_TEXTS = {
+    "NOT_OWNER": (403, "you are not the owner of this room"),
+    "MATCH_FULL": (403, "room full"),
+}
+_GONE = ("MATCH_NOT_FOUND", "MATCH_OVER")
+
+
+class BattleshipSettings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="GAMEHALL_BATTLESHIP_", env_ignore_empty=True)
+
+    room_seconds: int = Field(86_400, gt=0, lt=2**32)
+    """A room that is not full expires this long after its creation or the latest departure."""
+
+
+def routes(hub: Hub) -> list[web.RouteDef]:
+    rooms = _Rooms(hub)
+    return [
+        web.route(verb, path, partial(_with_plain_errors, handler, gone))
+        for verb, path, handler, gone in (
+            ("POST", "/api/login", rooms.login, ""),
+            ("POST", "/api/newroom", rooms.create, ""),
+            ("DELETE", "/api/deleteroom", rooms.delete, "room doesn't exist"),
+            ("GET", "/api/openrooms", rooms.list_open, ""),
+            ("GET", "/game", rooms.enter, "room not found"),
+        )
+    ]
+
+
+async def _with_plain_errors(handler: Handler, gone: str, request: web.Request) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except Refusal as refusal:
+        status, text = _TEXTS.get(refusal.code, (http_status(refusal), refusal.message))
+        if refusal.status == Status.UNAUTHENTICATED:
+            text = "unauthorized"
+        elif refusal.code in _GONE:
+            status, text = 404, gone
+        # The protocol's own client shows errors as markup.
+        response = json_response({"error": html.escape(text, quote=False)}, status)
+        response.headers["X-Error-Code"] = refusal.code
+        return response
+
+
+class _Rooms:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._upstream = hub.game("battleship")
+        self._settings = BattleshipSettings()
+        self._last_list: list[dict[str, str]] | None = None
+        self._list_changed_at = 0
+
+    async def login(self, request: web.Request) -> web.Response:
+        _, token = self._hub.tokens.new_guest(_name(await read_object(request), "userName"))
+        return json_response({"token": token})
+
+    async def create(self, request: web.Request) -> web.Response:
+        player = await self._hub.tokens.player(request)
+        body = await read_object(request)
+        room = rpc.CreateMatchRequest(
+            match_id=secrets.token_hex(8),
+            player_id=player.id,
+            player_name=player.name,
+            options=Options(room=True).SerializeToString(),
+            name=_name(body, "roomName"),
+            unlisted=_is_secret(body.get("secret")),
+            idle_expiry_seconds=self._settings.room_seconds,
+            seats_follow_presence=True,
+        )
+        await self._upstream.call("CreateMatch", room, rpc.CreateMatchResponse, from_player=False)
+        return json_response({"roomId": room.match_id})
+
+    async def delete(self, request: web.Request) -> web.Response:
+        player = await self._hub.tokens.player(request)
+        room_id = (await read_object(request)).get("roomId")
+        if not isinstance(room_id, str) or not room_id.strip():
+            raise Invalid("MISSING_FIELD", "roomId must be a room's id")
+        close = rpc.CloseMatchRequest(match_id=room_id, player_id=player.id, move_id=new_move_id())
+        await self._upstream.call("CloseMatch", close, rpc.CloseMatchResponse, from_player=True)
+        return json_response({"message": "successfully deleted room"})
+
+    async def list_open(self, request: web.Request) -> web.Response:
+        rooms = [
+            {"id": room.match_id, "name": html.escape(room.name), "owner": html.escape(room.owner_name)}
+            async for room in self._rooms(rpc.ListMatchesRequest(filter=rpc.MATCH_FILTER_OPEN))
+        ]
+        if rooms != self._last_list:
+            # HTTP dates count whole seconds, so each change takes a second of its own.
+            self._last_list, self._list_changed_at = rooms, max(int(time.time()), self._list_changed_at + 1)
+        since = request.if_modified_since
+        current = since is not None and since.timestamp() >= self._list_changed_at
+        response = web.Response(status=304) if current else json_response(rooms)
+        response.headers["Modified-Since"] = formatdate(self._list_changed_at, usegmt=True)
+        return response
+
+    async def enter(self, request: web.Request) -> web.StreamResponse:
+        token, room_id = request.query.get("t", "").strip(), request.query.get("r", "").strip()
+        if not (token and room_id):
+            raise Invalid("MISSING_FIELD", "please specify user-token and room-token")
+        player = await self._hub.tokens.verify(token)
+        async for room in self._rooms(rpc.ListMatchesRequest(filter=rpc.MATCH_FILTER_CONNECTED, player_id=player.id)):
+            if room.match_id != room_id:
+                raise Forbidden("ALREADY_CONNECTED", "user already connected to room")
+        socket = self._hub.socket(request)
+        session = Session(socket, self._upstream, room_id, player.id)
+        presence = Presence(connection_id=secrets.token_hex(8), join=True, name=player.name)
+        try:
+            await session.open(rpc.WatchRequest(match_id=room_id, player_id=player.id, presence=presence))
+            return await socket.serve(session.receive)
+        finally:
+            socket.release()
+
+    async def _rooms(self, query: rpc.ListMatchesRequest) -> AsyncIterator[Match]:
+        query.page_size = 200
+        for _ in range(MAX_LISTED // query.page_size):
+            page = await self._upstream.call("ListMatches", query, rpc.ListMatchesResponse, from_player=True)
+            for match in page.matches:
+                if match.open_table and match.status < MATCH_STATUS_FINISHED:
+                    yield match
+            if not page.next_page_token:
+                return
+            query.page_token = page.next_page_token
+
+
+def _name(body: dict[str, Any], field: str) -> str:
+    value = body.get(field)
+    if type(value) is int:
+        value = str(value)
+    name = clean_text(value, field, MAX_NAME) if isinstance(value, str) else ""
+    if not name:
+        raise Invalid("MISSING_FIELD", f"{field} must be text of 1 to {MAX_NAME} characters")
+    return name
+
+
+def _is_secret(value: object) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("true", "1", "on", "yes", "false", "0", "off", "no", "none", ""):
+        raise Invalid("WRONG_TYPE", "secret must be true or false")
+    return word in ("true", "1", "on", "yes")

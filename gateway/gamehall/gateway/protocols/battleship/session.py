@@ -1,0 +1,192 @@
+"""One player's socket: frames become moves, and the match's events become frames."""
+
+import asyncio
+import html
+from functools import lru_cache
+
+import orjson
+from aiohttp import WSCloseCode
+
+from gamehall.api.battleship.v1 import battleship_pb2 as pb
+from gamehall.api.battleship.v1.battleship_service_pb2 import MatchEvent, PlayRequest, WatchResponse
+from gamehall.api.refusal import Illegal, Refusal, Status
+from gamehall.api.v1 import match_pb2
+from gamehall.api.v1.match_service_pb2 import WatchRequest
+from gamehall.gateway.json_input import parse_object
+from gamehall.gateway.sockets import Socket
+from gamehall.gateway.upstream import Upstream, new_move_id
+
+_PLACED = "successfully placed ships"
+_SHOT_TYPES = {pb.OUTCOME_MISS: "miss", pb.OUTCOME_HIT: "hit", pb.OUTCOME_SUNK: "sunk"}
+# Longer than any field, however it is spaced, and short enough for a move.
+_MAX_MSG = 2000
+
+_parse_event = lru_cache(maxsize=4)(MatchEvent.FromString)
+
+
+def _frame(kind: str, message: str | bool | dict[str, object]) -> bytes:
+    """An object travels as JSON inside a string."""
+    return orjson.dumps({"type": kind, "msg": orjson.dumps(message).decode() if isinstance(message, dict) else message})
+
+
+@lru_cache(maxsize=600)
+def _shot_frame(outcome: pb.Outcome.ValueType, coords: str, at_me: bool) -> bytes:
+    return _frame(_SHOT_TYPES[outcome], {"you": at_me, "coords": coords})
+
+
+class Session:
+    """Follows just enough of the match to know which frames are due."""
+
+    def __init__(self, socket: Socket, upstream: Upstream, room_id: str, player_id: str) -> None:
+        self._socket = socket
+        self._upstream = upstream
+        self._room_id = room_id
+        self._player_id = player_id
+        self._opened: asyncio.Future[Refusal | None] = asyncio.get_running_loop().create_future()
+        self._seat = 0
+        self._turn = 0
+        self._placed = [False, False]
+        self._enemy = ""
+        self._started = True
+        self._early_placement: str | None = None
+
+    async def open(self, request: WatchRequest) -> None:
+        """Take the seat, or raise why not."""
+        self._socket.watches.append(self._upstream.watch(request, self))
+        if refusal := await self._opened:
+            raise refusal
+
+    def receive(self, text: str | bytes) -> None:
+        try:
+            frame = parse_object(text)
+        except Refusal:
+            frame = {}
+        kind, message = frame.get("type"), frame.get("msg")
+        if not (isinstance(kind, str) and kind and message):
+            self._send("error", "invalid input")
+        elif (kind := kind.strip().lower()) in ("fire", "place"):
+            if not isinstance(message, str):
+                self._send("error", "invalid input")
+            elif kind == "place" and not self._started:
+                self._early_placement = message
+            else:
+                self._play(kind, message)
+
+    def _play(self, kind: str, message: str) -> None:
+        if len(message) > _MAX_MSG:
+            self._send("error", "Field must be 10x10" if kind == "place" else "invalid input")
+            return
+        request = PlayRequest(
+            match_id=self._room_id, player_id=self._player_id, move_id=new_move_id(), omit_events=True
+        )
+        if kind == "fire":
+            request.move.fire.coords = message
+        else:
+            request.move.place.field.cells = message
+        self._socket.expect_answer()
+        self._upstream.send("Play", request.SerializeToString(), self._answered, from_player=True)
+
+    def _answered(self, result: bytes | Refusal) -> None:
+        self._socket.got_answer()
+        # Moves that are only untimely are ignored in this protocol.
+        if isinstance(result, Refusal) and result.status != Status.FAILED_PRECONDITION:
+            explained = result.status in (Status.INVALID_ARGUMENT, Status.RESOURCE_EXHAUSTED)
+            self._send("error", html.escape(result.message, quote=False) if explained else "internal server error")
+
+    def watch_began(self, response: bytes) -> None:
+        snapshot = WatchResponse.FromString(response).snapshot
+        match, view = snapshot.match, snapshot.view
+        if self._opened.done():
+            return
+        if match.status >= match_pb2.MATCH_STATUS_FINISHED:
+            self._opened.set_result(Illegal("MATCH_OVER", "the match is over"))
+            return
+        self._opened.set_result(None)
+        self._seat, self._turn, self._started = snapshot.seat, view.turn, snapshot.HasField("view")
+        other = 1 - self._seat
+        enemy = match.seats[other] if other < len(match.seats) else match_pb2.Seat()
+        self._enemy = html.escape(enemy.name)
+        self._send("turn", self._turn == self._seat)
+        if not self._started:
+            return
+        self._placed = [sea.placed for sea in view.seas]
+        own, theirs = view.seas[self._seat], view.seas[other]
+        if own.placed:
+            self._send("alreadyPlaced", f"{own.field.cells};{theirs.field.cells}" if theirs.placed else own.field.cells)
+        if own.placed and theirs.placed:
+            self._send("count", {"me": own.ships_left, "enemy": theirs.ships_left})
+            if enemy.connected or enemy.bot or not match.open_table:
+                name = html.escape(match.seats[self._seat].name)
+                self._send("ready", {"msg": f"{name} placed his ships", "enemy": self._enemy})
+
+    def watch_failed(self, refusal: Refusal) -> None:
+        if not self._opened.done():
+            self._opened.set_result(refusal)
+        else:
+            self._socket.close(WSCloseCode.OK if refusal.status == Status.ABORTED else WSCloseCode.INTERNAL_ERROR)
+
+    def watch_event(self, seq: int, body: bytes) -> None:
+        event = _parse_event(body)
+        game = event.game
+        match game.WhichOneof("kind"):
+            case "shot":
+                shot = game.shot
+                self._turn = 1 - shot.seat if shot.outcome == pb.OUTCOME_MISS else shot.seat
+                self._socket.send(_shot_frame(shot.outcome, shot.coords, shot.seat != self._seat))
+            case "placed":
+                self._on_placed(game.placed)
+            case "game_over":
+                self._placed = [False, False]
+                self._send("gameOver", "You win" if game.game_over.winner == self._seat else "You lose")
+            case "reset":
+                self._on_reset(game.reset)
+            case _:
+                self._on_notice(event.notice)
+
+    def _on_placed(self, placed: pb.Placed) -> None:
+        self._placed[placed.seat], self._turn = True, placed.first
+        mine = placed.seat == self._seat
+        if placed.ready:
+            self._send_ready(_PLACED if mine else f"{self._enemy} placed his ships")
+        elif mine:
+            self._send("placed", _PLACED)
+
+    def _on_reset(self, reset: pb.Reset) -> None:
+        self._placed[reset.seat], self._turn = False, reset.first
+        if reset.both:
+            self._placed = [False, False]
+            self._send("reset", "a different player joined")
+            self._send("turn", self._turn == self._seat)
+
+    def _on_notice(self, notice: match_pb2.Notice) -> None:
+        kind = notice.WhichOneof("kind")
+        if kind == "started":
+            self._started = True
+            if self._early_placement is not None:
+                self._play("place", self._early_placement)
+        elif kind == "ended" and notice.ended.reason != match_pb2.END_REASON_PLAYED_OUT:
+            by_owner = notice.ended.reason == match_pb2.END_REASON_CLOSED
+            self._send("kick", "owner closed room" if by_owner else "room was closed")
+            self._socket.close()
+        elif kind in ("joined", "connected", "disconnected", "left", "renamed"):
+            change: match_pb2.SeatChange = getattr(notice, kind)
+            if change.seat != self._seat:
+                self._on_enemy_change(kind, change)
+
+    def _on_enemy_change(self, kind: str, change: match_pb2.SeatChange) -> None:
+        self._enemy = html.escape(change.occupant.name)
+        if kind == "disconnected" or (kind == "left" and change.occupant.connected):
+            self._send("leave", "a player left")
+        elif kind == "connected" and change.returning and self._placed[change.seat]:
+            self._send("join", f"{self._enemy} rejoined")
+            if all(self._placed):
+                self._send_ready(f"{self._enemy} placed his ships")
+        elif kind == "joined" or (kind == "connected" and change.returning):
+            self._send("join", "a new player joined")
+
+    def _send_ready(self, text: str) -> None:
+        self._send("turn", self._turn == self._seat)
+        self._send("ready", {"msg": text, "enemy": self._enemy})
+
+    def _send(self, kind: str, message: str | bool | dict[str, object]) -> None:
+        self._socket.send(_frame(kind, message))

@@ -1,0 +1,60 @@
+"""Puts the routes together, and serves them."""
+
+import contextlib
+from collections.abc import AsyncIterator, Mapping
+
+from aiohttp import WSCloseCode, web
+
+from gamehall.api.runtime import StartupError, require_free_port
+from gamehall.gateway import monitoring, pages, protocols
+from gamehall.gateway.hub import Hub
+from gamehall.gateway.json_input import MAX_JSON_BYTES
+from gamehall.gateway.native import http as native
+from gamehall.gateway.responses import coded_errors
+from gamehall.gateway.settings import GatewaySettings
+
+_STOP_SECONDS = 5
+
+
+def build_app(hub: Hub) -> web.Application:
+    app = web.Application(middlewares=[coded_errors], client_max_size=MAX_JSON_BYTES + 1)
+    app.add_routes(monitoring.routes(hub))
+    app.add_routes(native.routes(hub))
+    own_protocols = protocols.routes_by_game(hub)
+    for game, routes in own_protocols.items():
+        app.add_routes(web.route(each.method, f"/{game}{each.path}", each.handler) for each in routes)
+    if root := hub.settings.root:
+        if root.strip().lower() not in own_protocols:
+            raise StartupError(f"--root takes one of {', '.join(own_protocols)}, not {root!r}")
+        app.add_routes(own_protocols[root.strip().lower()])
+    app.add_routes(pages.routes(hub))
+    return app
+
+
+@contextlib.asynccontextmanager
+async def serving(settings: GatewaySettings, addresses: Mapping[str, str]) -> AsyncIterator[Hub]:
+    """Serve until the block ends. `addresses` gives each game's service."""
+    require_free_port(settings.host, settings.port, "--port")
+    hub = Hub(settings, addresses)
+    # No access log: sockets carry their token in the address.
+    runner = web.AppRunner(build_app(hub), access_log=None, shutdown_timeout=_STOP_SECONDS)
+    await runner.setup()
+    try:
+        for upstream in hub.games.values():
+            hub.tasks.spawn(upstream.run())
+        site = web.TCPSite(runner, settings.host, settings.port, backlog=4096)
+        await site.start()
+        yield hub
+        await site.stop()
+    finally:
+        _send_players_away(hub)
+        await runner.cleanup()
+        await hub.tasks.cancel()
+
+
+def _send_players_away(hub: Hub) -> None:
+    for upstream in hub.games.values():
+        # Forgotten rather than closed, so that the players keep their seats for the grace period.
+        upstream.watches.clear()
+    for socket in hub.sockets:
+        socket.close(WSCloseCode.SERVICE_RESTART)

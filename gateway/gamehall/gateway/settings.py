@@ -1,0 +1,24 @@
+"""The gateway's settings. Each is read from GAMEHALL_<NAME>."""
+
+from pathlib import Path
+
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class GatewaySettings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="GAMEHALL_", env_ignore_empty=True)
+
+    host: str = "127.0.0.1"
+    port: int = Field(8080, ge=1, le=65535)
+    data: Path = Path("gamehall-data")
+    secret: SecretStr | None = None
+    service_key: SecretStr | None = None
+    root: str | None = None
+    """A game whose own protocol is served at / as well."""
+    static: Path | None = None
+    token_seconds: int = Field(86_400, gt=0)
+    heartbeat_seconds: float = Field(15, gt=0)
+    ping_seconds: float = Field(30, gt=0)
+    call_seconds: float = Field(15, gt=0)
+    """How long a request waits for a service that is restarting."""

@@ -1,0 +1,147 @@
+"""`gamehall serve`, `gamehall service` and `gamehall gateway`."""
+
+import asyncio
+import os
+from typing import Annotated
+
+import typer
+from pydantic import ValidationError
+
+from gamehall.api.runtime import StartupError, address, require_free_port
+from gamehall.cli import options, process
+from gamehall.cli.supervisor import Child, supervise
+from gamehall.engine.registry import game_names, load_engine
+from gamehall.gateway.settings import GatewaySettings
+from gamehall.host.settings import ServiceSettings
+
+
+def register(app: typer.Typer) -> None:
+    for command in (serve, service, gateway):
+        app.command()(command)
+
+
+def serve(
+    host: options.Host = None,
+    port: options.Port = None,
+    grpc_port: Annotated[
+        int | None, typer.Option(help="The first game's gRPC port; the others follow.", show_default="50051")
+    ] = None,
+    data: options.Data = None,
+    database: options.Database = None,
+    root: options.Root = None,
+    static: options.Static = None,
+) -> None:
+    """Run the gateway and every game, each as its own process."""
+    front = options.load(GatewaySettings, host=host, port=port, data=data, root=root, static=static)
+    back = options.load(ServiceSettings, host=host, grpc_port=grpc_port, data=data, database=database)
+    grpc_host = back.host if back.service_key else "127.0.0.1"
+    ports = options.grpc_ports(game_names(), back.grpc_port)
+    require_free_port(front.host, front.port, "--port")
+    for game, game_port in ports.items():
+        if game_port == front.port:
+            raise StartupError(f"--port {game_port} is {game}'s gRPC port; choose another")
+        require_free_port(grpc_host, game_port, "--grpc-port")
+
+    # Passed in the environment, since a database's password must not show in the process list.
+    flags = {"host": host, "port": port, "data": data, "database": database, "root": root, "static": static}
+    shared = {f"GAMEHALL_{name.upper()}": str(value) for name, value in flags.items() if value is not None}
+    addresses = {game: address(_reachable(grpc_host), game_port) for game, game_port in ports.items()}
+    children = [
+        Child("gateway", ["gateway", *(f"--service={game}={where}" for game, where in addresses.items())], shared),
+        *(
+            Child(game, ["service", game, f"--host={grpc_host}", f"--grpc-port={game_port}"], shared)
+            for game, game_port in ports.items()
+        ),
+    ]
+    url = f"http://{address(_reachable(front.host), front.port)}"
+    lines = {
+        "Browser": f"{url}/",
+        "JSON API": f"{url}/api/v1/openapi.json",
+        **{f"gRPC {game}": where for game, where in addresses.items()},
+        "Data": "in the database" if back.database else str(back.data),
+    }
+    banner = "\n".join(["gamehall is ready. Ctrl-C stops it.", *(f"  {k:<17} {v}" for k, v in lines.items())])
+
+    async def main() -> None:
+        await supervise(children, process.stop_signal(), banner)
+
+    process.run(main(), "serve")
+
+
+def service(
+    game: Annotated[str, typer.Argument(help="The game to serve.")],
+    host: options.Host = None,
+    grpc_port: Annotated[
+        int | None, typer.Option(help="The gRPC port.", show_default="the game's port under `serve`")
+    ] = None,
+    data: options.Data = None,
+    database: options.Database = None,
+) -> None:
+    """Run one game's gRPC service."""
+    from gamehall.host.grpc_server import serving
+    from gamehall.store.opening import open_store
+
+    engine = load_engine(game)
+    if grpc_port is None and not os.environ.get("GAMEHALL_GRPC_PORT"):
+        grpc_port = options.grpc_ports([*game_names(), engine.name], options.FIRST_GRPC_PORT)[engine.name]
+    settings = options.load(ServiceSettings, host=host, grpc_port=grpc_port, data=data, database=database)
+
+    async def main() -> None:
+        stop = process.stop_signal()
+        async with serving(engine, await open_store(engine.name, settings.data, settings.database), settings):
+            process.report_ready(f"{engine.name} serves gRPC on {address(settings.host, settings.grpc_port)}")
+            await stop.wait()
+
+    process.run(main(), engine.name)
+
+
+def gateway(
+    service: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GAME=HOST:PORT",
+            envvar="GAMEHALL_SERVICE",
+            help="Where a game's service is. Repeat it for each game.",
+            show_default="every installed game, on this machine",
+        ),
+    ] = None,
+    host: options.Host = None,
+    port: options.Port = None,
+    data: options.Data = None,
+    root: options.Root = None,
+    static: options.Static = None,
+) -> None:
+    """Run the JSON and WebSocket gateway."""
+    from gamehall.gateway.server import serving
+
+    settings = options.load(GatewaySettings, host=host, port=port, data=data, root=root, static=static)
+    local = options.grpc_ports(game_names(), options.FIRST_GRPC_PORT)
+    addresses = dict(map(_split_service, service)) if service else {g: f"127.0.0.1:{p}" for g, p in local.items()}
+
+    async def main() -> None:
+        stop = process.stop_signal()
+        try:
+            async with serving(settings, addresses) as hub:
+                # Under `serve`, ready means that every game can be played.
+                while process.SUPERVISED in os.environ and not stop.is_set():
+                    if all(upstream.linked for upstream in hub.games.values()):
+                        break
+                    await asyncio.sleep(0.02)
+                process.report_ready(f"the gateway serves http://{address(settings.host, settings.port)}/")
+                await stop.wait()
+        except ValidationError as error:
+            # A protocol's own settings are read as its routes are made.
+            raise options.bad_setting(error, f"GAMEHALL_{error.title.removesuffix('Settings').upper()}_", {}) from None
+
+    process.run(main(), "gateway")
+
+
+def _split_service(text: str) -> tuple[str, str]:
+    game, _, where = text.partition("=")
+    if not (game.strip() and where.strip()):
+        raise StartupError(f"--service takes GAME=HOST:PORT, not {text!r}")
+    return game.strip().lower(), where.strip()
+
+
+def _reachable(host: str) -> str:
+    return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)

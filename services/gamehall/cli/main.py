@@ -1,0 +1,38 @@
+"""The entry point. Each module of `commands` adds its own commands."""
+
+import importlib
+import pkgutil
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from gamehall.api.refusal import Refusal
+from gamehall.api.runtime import StartupError
+from gamehall.cli import commands
+from gamehall.cli.process import report_failure
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"gamehall {version('gamehall')}")
+        raise typer.Exit
+
+
+def _common_options(
+    show: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """A durable server for turn-based games, over gRPC and JSON."""
+
+
+def main() -> None:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_common_options)
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    try:
+        app(prog_name="gamehall")
+    except (StartupError, Refusal) as error:
+        report_failure(str(error))
+        sys.exit(1)

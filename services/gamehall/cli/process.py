@@ -1,0 +1,67 @@
+"""The life of one server process: logging, signals, and the line to its supervisor.
+
+A supervised child writes READY or FAILED on its standard output, and stops when its standard input
+closes, so that a supervisor that is killed leaves nothing behind.
+"""
+
+import asyncio
+import contextlib
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Coroutine
+from typing import Any
+
+SUPERVISED = "GAMEHALL_SUPERVISED"
+READY = "gamehall-ready"
+FAILED = "gamehall-failed: "
+
+
+def run(main: Coroutine[Any, Any, None], name: str) -> None:
+    logging.basicConfig(level=logging.INFO, format=f"%(asctime)s {name} %(levelname)s %(message)s")
+    _raise_open_file_limit()
+    try:
+        from uvloop import run as run_loop
+    except ImportError:
+        asyncio.run(main)
+    else:
+        run_loop(main)
+
+
+def stop_signal() -> asyncio.Event:
+    """Set when the process is asked to stop."""
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, stop.set)
+
+    def wait_for_supervisor() -> None:
+        while os.read(0, 1):
+            pass
+        with contextlib.suppress(RuntimeError):
+            loop.call_soon_threadsafe(stop.set)
+
+    if SUPERVISED in os.environ:
+        threading.Thread(target=wait_for_supervisor, daemon=True).start()
+    return stop
+
+
+def report_ready(line: str) -> None:
+    print(READY if SUPERVISED in os.environ else line, flush=True)
+
+
+def report_failure(line: str) -> None:
+    if SUPERVISED in os.environ:
+        print(FAILED + line, flush=True)
+    else:
+        print(f"gamehall: {line}", file=sys.stderr)
+
+
+def _raise_open_file_limit() -> None:
+    """The usual soft limit of 1,024 would cap the sockets."""
+    with contextlib.suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 65_536 if hard < 0 else min(hard, 1 << 20)), hard))

@@ -1,0 +1,96 @@
+"""Runs child processes, and restarts any that dies."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import sys
+from collections.abc import Mapping, Sequence
+
+from gamehall.api.runtime import StartupError
+from gamehall.cli.process import FAILED, READY, SUPERVISED
+
+log = logging.getLogger(__name__)
+
+_STOP_SECONDS = 12
+_FIRST_PAUSE_SECONDS = 0.1
+_LONGEST_PAUSE_SECONDS = 5
+
+
+class Child:
+    def __init__(self, name: str, arguments: Sequence[str], environment: Mapping[str, str]) -> None:
+        self.name = name
+        self._command = [sys.executable, "-P", "-m", "gamehall.cli", *arguments]
+        self._environment = {**os.environ, **environment, SUPERVISED: "1"}
+        self._process: asyncio.subprocess.Process | None = None
+
+    async def start(self) -> None:
+        """Return once it is ready."""
+        pipe = asyncio.subprocess.PIPE
+        self._process = process = await asyncio.create_subprocess_exec(
+            *self._command, env=self._environment, stdin=pipe, stdout=pipe
+        )
+        assert process.stdout is not None
+        while line := (await process.stdout.readline()).decode(errors="replace"):
+            if line.strip() == READY:
+                return
+            if line.startswith(FAILED):
+                await process.wait()
+                raise StartupError(line.removeprefix(FAILED).strip())
+            sys.stderr.write(line)
+        raise StartupError(f"{self.name} exited with status {await process.wait()} while starting")
+
+    async def keep_alive(self, stop: asyncio.Event) -> None:
+        while self._process and self._process.stdout:
+            while output := await self._process.stdout.read(65_536):
+                sys.stderr.write(output.decode(errors="replace"))
+            status = await self._process.wait()
+            # Ctrl-C reaches the children too, perhaps before us.
+            await asyncio.sleep(_FIRST_PAUSE_SECONDS)
+            if stop.is_set():
+                return
+            log.warning("%s exited with status %d; restarting it", self.name, status)
+            await self._restart()
+
+    async def _restart(self) -> None:
+        pause = _FIRST_PAUSE_SECONDS
+        while True:
+            try:
+                return await self.start()
+            except StartupError as error:
+                log.error("%s cannot start: %s", self.name, error)
+            pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
+            await asyncio.sleep(pause)
+
+    async def stop(self) -> None:
+        if process := self._process:
+            with contextlib.suppress(ProcessLookupError):
+                process.terminate()
+            try:
+                await asyncio.wait_for(process.wait(), _STOP_SECONDS)
+            except TimeoutError:
+                process.kill()
+                await process.wait()
+
+
+async def supervise(children: Sequence[Child], stop: asyncio.Event, banner: str) -> None:
+    async def live() -> None:
+        try:
+            async with asyncio.TaskGroup() as starts:
+                for child in children:
+                    starts.create_task(child.start())
+        except* StartupError as errors:
+            raise errors.exceptions[0] from None
+        print(banner, flush=True)
+        await asyncio.gather(*(child.keep_alive(stop) for child in children))
+
+    living, stopping = asyncio.create_task(live()), asyncio.create_task(stop.wait())
+    try:
+        await asyncio.wait([living, stopping], return_when=asyncio.FIRST_COMPLETED)
+        if not stop.is_set():
+            living.result()
+    finally:
+        living.cancel()
+        stopping.cancel()
+        await asyncio.gather(living, stopping, return_exceptions=True)
+        await asyncio.gather(*(child.stop() for child in children))

@@ -1,0 +1,77 @@
+"""One game's matches, and what they share."""
+
+import contextlib
+
+from gamehall.api.runtime import Tasks, now_ms
+from gamehall.api.text import required
+from gamehall.engine import AnyEngine
+from gamehall.host import metrics
+from gamehall.host.bots import Bots
+from gamehall.host.committer import Committer
+from gamehall.host.creation import is_match_id
+from gamehall.host.runner import Job, Runner, match_not_found
+from gamehall.host.settings import ServiceSettings
+from gamehall.store.base import Store, StoreError
+
+
+class Hall:
+    def __init__(self, engine: AnyEngine, store: Store, settings: ServiceSettings) -> None:
+        self.engine = engine
+        self.store = store
+        self.settings = settings
+        self.tasks = Tasks()
+        self.committer = Committer(store)
+        self.bots = Bots(engine, settings.bot_workers)
+        self.runners: dict[str, Runner] = {}
+        self.leases: set[str] = set()
+        """The leases that this process keeps alive."""
+        self.draining = False
+        self.tasks.spawn(self.committer.run())
+        store.listen(self.note_position)
+        metrics.MATCHES.set_function(self.runners.__len__)
+
+    def runner(self, match_id: str) -> Runner:
+        """The match's runner. Give it a job, or a hold, before the next await."""
+        runner = self.runners.get(match_id)
+        if runner is None:
+            match_id = required(match_id.strip(), "match_id")
+            if not is_match_id(match_id):
+                raise match_not_found(match_id)
+            runner = self.runners.setdefault(match_id, Runner(self, match_id))
+        return runner
+
+    def forget(self, runner: Runner) -> None:
+        runner.alarm.cancel()
+        if self.runners.get(runner.match_id) is runner:
+            del self.runners[runner.match_id]
+
+    def note_position(self, match_id: str, position: int) -> None:
+        """The store has this match at this position: catch up, if anyone here is watching."""
+        runner = self.runners.get(match_id)
+        if runner and position > runner.position:
+            if runner.watchers or runner.holds:
+                runner.submit(Job(None, lambda _: None))
+            elif not runner.in_use:
+                self.forget(runner)
+
+    async def keep_lease(self, lease: str) -> None:
+        if lease not in self.leases:
+            await self.store.renew_leases([lease], self.lease_expiry())
+            self.leases.add(lease)
+
+    def lease_expiry(self) -> int:
+        return now_ms() + round(self.settings.grace_seconds * 1000)
+
+    def prune(self, match_id: str) -> None:
+        async def delete_old_rows() -> None:
+            with contextlib.suppress(StoreError):
+                await self.store.prune(match_id, now_ms() - round(self.settings.retention_days * 86_400_000))
+
+        self.tasks.spawn(delete_old_rows())
+
+    async def close(self) -> None:
+        await self.tasks.cancel()
+        for runner in self.runners.values():
+            runner.alarm.cancel()
+        self.bots.close()
+        await self.store.close()

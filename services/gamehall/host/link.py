@@ -1,0 +1,114 @@
+"""The service's end of a gateway's link."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from gamehall.api.outbox import Outbox
+from gamehall.api.refusal import Refusal
+from gamehall.api.v1.link_pb2 import Call, Failure, LinkRequest, LinkResponse, Reply
+from gamehall.host.hall import Hall
+from gamehall.host.methods import Methods
+from gamehall.host.watching import Watch
+
+# With this many batches unsent, watchers are set aside to catch up from the store.
+_MAX_BACKLOG = 4
+
+
+class Link:
+    def __init__(self, hall: Hall, methods: Methods) -> None:
+        self._hall = hall
+        self._methods = methods
+        self._lease = secrets.token_hex(8)
+        self.outbox = Outbox(LinkResponse)
+        self._watches: dict[int, tuple[Watch, _LinkOutlet]] = {}
+        self._last_event: tuple[LinkResponse, bytes, Reply] | None = None
+
+    async def serve(
+        self, read: Callable[[], Awaitable[bytes | None]], write: Callable[[bytes], Awaitable[None]]
+    ) -> None:
+        await write(b"")
+        sender = asyncio.create_task(self.outbox.run(write))
+        try:
+            while (message := await read()) is not None:
+                batch = LinkRequest.FromString(message)
+                calls = batch.calls
+                self.outbox.note_arrival(receipt=batch.received, content=bool(calls))
+                for call in calls:
+                    self._dispatch(call)
+        finally:
+            # The gateway may only be restarting, so its players stay until the lease lapses.
+            self._hall.leases.discard(self._lease)
+            for watch, _ in self._watches.values():
+                watch.close(disconnect=False)
+            sender.cancel()
+            await asyncio.gather(sender, return_exceptions=True)
+
+    def _dispatch(self, call: Call) -> None:
+        method, call_id = call.method, call.id
+        if method not in ("Watch", "Unwatch", "Pause", "Resume"):
+            self._methods.call(method, call.request, call.from_player, partial(self.answer, call_id))
+        elif method == "Watch":
+            self.end_watch(call_id)
+            outlet = _LinkOutlet(self, call_id)
+            self._watches[call_id] = (Watch(self._hall, call.request, outlet, self._lease), outlet)
+        elif method == "Unwatch":
+            self.end_watch(call_id)
+        elif call_id in self._watches:
+            self._watches[call_id][1].set_paused(method == "Pause")
+
+    def end_watch(self, call_id: int) -> None:
+        if found := self._watches.pop(call_id, None):
+            found[0].close(disconnect=True)
+
+    def answer(self, call_id: int, result: bytes | Refusal) -> None:
+        self._last_event = None
+        if isinstance(result, Refusal):
+            failure = Failure(status=result.status, code=result.code, message=result.message, details=result.details)
+            self.outbox.batch_for(failure.ByteSize()).replies.add(ids=(call_id,), failure=failure)
+        else:
+            self.outbox.batch_for(len(result)).replies.add(ids=(call_id,), response=result)
+
+    def send_event(self, call_id: int, seq: int, body: bytes) -> None:
+        """An event that many watchers see alike crosses the link once."""
+        last = self._last_event
+        if last and last[1] is body and last[0] is self.outbox.batch_for(0):
+            last[2].ids.append(call_id)
+            last[2].seqs.append(seq)
+        else:
+            batch = self.outbox.batch_for(len(body))
+            self._last_event = (batch, body, batch.replies.add(ids=(call_id,), seqs=(seq,), event=body))
+
+
+class _LinkOutlet:
+    __slots__ = ("_id", "_link", "_resumed")
+
+    def __init__(self, link: Link, call_id: int) -> None:
+        self._link = link
+        self._id = call_id
+        self._resumed: asyncio.Event | None = None
+
+    def set_paused(self, paused: bool) -> None:
+        if self._resumed:
+            self._resumed.set()
+        self._resumed = asyncio.Event() if paused else None
+
+    @property
+    def full(self) -> bool:
+        return self._resumed is not None or self._link.outbox.backlog >= _MAX_BACKLOG
+
+    async def until_room(self) -> None:
+        while self._resumed:
+            await self._resumed.wait()
+        await self._link.outbox.until_backlog_below(_MAX_BACKLOG)
+
+    def begin(self, response: bytes) -> None:
+        self._link.answer(self._id, response)
+
+    def send(self, seq: int, body: bytes) -> None:
+        self._link.send_event(self._id, seq, body)
+
+    def fail(self, refusal: Refusal) -> None:
+        self._link.answer(self._id, refusal)
+        self._link.end_watch(self._id)

@@ -1,0 +1,84 @@
+"""Every unary method of a game service by its bare name, taking and giving bytes.
+
+A game's typed messages are the same on the wire as the neutral ones, so one handler serves both.
+"""
+
+import logging
+import re
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
+from prometheus_client import generate_latest
+
+from gamehall.api.refusal import Refusal, Status, quoted
+from gamehall.api.v1 import link_pb2, match_service_pb2
+from gamehall.engine import Calculator
+from gamehall.engine.contract import decode
+from gamehall.host.hall import Hall
+from gamehall.host.match_api import MatchApi
+from gamehall.host.rules import consult
+
+log = logging.getLogger(__name__)
+
+MATCH_SERVICE = match_service_pb2.DESCRIPTOR.services_by_name["MatchService"]
+LINK_SERVICE = link_pb2.DESCRIPTOR.services_by_name["LinkService"]
+
+Answer = Callable[[bytes | Refusal], None]
+Handler = Callable[[Any, bool], Awaitable[Message]]
+"""Takes a request, and whether a player wrote it."""
+
+
+class Methods:
+    def __init__(self, hall: Hall) -> None:
+        self._hall = hall
+        self._handlers: dict[str, tuple[type[Message], Handler]] = {}
+        self.services: list[ServiceDescriptor] = []
+        self.matches = MatchApi(hall)
+        self.add_service(MATCH_SERVICE, self.matches)
+        self.add_service(LINK_SERVICE, self)
+        if typed := hall.engine.service:
+            self.services.append(typed)
+            for name, calculate in hall.engine.calculators().items():
+                self.add(typed.methods_by_name[name], self._calculator(calculate))
+
+    def add(self, method: MethodDescriptor, handler: Handler) -> None:
+        self._handlers[method.name] = (GetMessageClass(method.input_type), handler)
+
+    def add_service(self, service: ServiceDescriptor, implementation: object) -> None:
+        """Serve each unary method with the implementation's method of that name, in snake case."""
+        self.services.append(service)
+        for method in service.methods:
+            if not method.server_streaming and method.name != "Play":
+                self.add(method, getattr(implementation, re.sub(r"(?<=.)([A-Z])", r"_\1", method.name).lower()))
+
+    def call(self, name: str, request: bytes, from_player: bool, answer: Answer) -> None:
+        if name != "Play":
+            self._hall.tasks.spawn(self._call(name, request, from_player, answer))
+            return
+        try:
+            self.matches.play(decode(match_service_pb2.PlayRequest, request, "the request"), answer)
+        except Refusal as refusal:
+            answer(refusal)
+
+    async def _call(self, name: str, request: bytes, from_player: bool, answer: Answer) -> None:
+        result: bytes | Refusal
+        try:
+            if name not in self._handlers:
+                raise Refusal(Status.UNIMPLEMENTED, "UNKNOWN_METHOD", f"there is no method {quoted(name)}")
+            request_type, handler = self._handlers[name]
+            result = (await handler(decode(request_type, request, "the request"), from_player)).SerializeToString()
+        except Refusal as refusal:
+            result = refusal
+        except Exception:
+            log.exception("%s failed", name)
+            result = Refusal(Status.INTERNAL, "INTERNAL", "the server failed; see its log")
+        answer(result)
+
+    def _calculator(self, calculate: Calculator) -> Handler:
+        return lambda request, from_player: consult(self._hall.engine, calculate, request)
+
+    async def get_metrics(self, request: link_pb2.GetMetricsRequest, from_player: bool) -> link_pb2.GetMetricsResponse:
+        return link_pb2.GetMetricsResponse(text=generate_latest().decode())

@@ -1,0 +1,11 @@
+"""A game service's Prometheus metrics. The gateway adds the game's name as it relays them."""
+
+from prometheus_client import Counter, Gauge, Histogram
+
+COMMANDS = Counter("gamehall_commands", "Commands stored: moves, joins, chat, timed steps and so on")
+COMMIT_SECONDS = Histogram(
+    "gamehall_commit_seconds", "Time that one group commit takes", buckets=(0.001, 0.005, 0.025, 0.1, 0.5, 2.5)
+)
+RULES_FAILURES = Counter("gamehall_rules_failures", "Exceptions raised by the game's rules or bots")
+MATCHES = Gauge("gamehall_matches_in_memory", "Matches held in memory")
+WATCHERS = Gauge("gamehall_watchers", "Open watches")

@@ -1,0 +1,291 @@
+"""One match in memory: takes its commands one at a time, commits each, and only then tells."""
+
+import asyncio
+import contextlib
+import logging
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from gamehall.api.refusal import Refusal, Status, Unavailable, quoted
+from gamehall.api.runtime import now_ms
+from gamehall.api.v1 import match_pb2 as pb
+from gamehall.api.v1.records_pb2 import Command, Entry, MatchRecord
+from gamehall.host import audience, seating
+from gamehall.host.alarm import TICK, Alarm
+from gamehall.host.referee import Ruling, judge
+from gamehall.host.rules import consult
+from gamehall.host.watchers import Watchers
+from gamehall.store.base import Listing, StoreError, Write
+
+if TYPE_CHECKING:
+    from gamehall.host.hall import Hall
+
+log = logging.getLogger(__name__)
+
+MAX_QUEUE = 1024
+_MAX_ATTEMPTS = 50
+_MAX_TICKS_BEFORE_COMMAND = 64
+_MAX_ROWS_TO_RELAY = 64
+_PRUNE_EVERY = 128
+
+Done = Callable[[Ruling | Refusal], None]
+
+
+class Job(NamedTuple):
+    command: Command | None
+    """None only brings the match up to date."""
+    done: Done
+    dry_run: bool = False
+    initial: MatchRecord | None = None
+    """For `create`, the record to open."""
+
+
+class Runner:
+    """Most commands take the quick way, with no task and no read of the store.
+
+    It is optimistic: the store's unique keys catch a repeated move id or a replica that is behind.
+    Those, and every refusal, are judged again the careful way.
+    """
+
+    def __init__(self, hall: "Hall", match_id: str) -> None:
+        self.hall = hall
+        self.match_id = match_id
+        self.record = MatchRecord()
+        """The last committed snapshot. It is replaced, never changed."""
+        self.position = 0
+        self.watchers = Watchers(self)
+        self.alarm = Alarm(self)
+        self.trusted = False
+        """The record was loaded, and no commit since has failed."""
+        self.last_used_ms = now_ms()
+        self.holds = 0
+        """Callers that need it to stay in memory across an await."""
+        self._queue: deque[Job] = deque()
+        self._busy = False
+
+    @property
+    def in_use(self) -> bool:
+        return self._busy or bool(self.holds or self.watchers) or self.alarm.thinking
+
+    def submit(self, job: Job) -> None:
+        if not self._busy:
+            self._start(job)
+        elif len(self._queue) < MAX_QUEUE:
+            self._queue.append(job)
+        else:
+            job.done(Refusal(Status.RESOURCE_EXHAUSTED, "MATCH_BUSY", f"the match has {MAX_QUEUE} commands waiting"))
+
+    async def run(self, command: Command | None, *, initial: MatchRecord | None = None) -> Ruling:
+        future: asyncio.Future[Ruling | Refusal] = asyncio.get_running_loop().create_future()
+        self.submit(Job(command, lambda result: None if future.done() else future.set_result(result), initial=initial))
+        result = await future
+        if isinstance(result, Refusal):
+            raise result
+        return result
+
+    async def current(self) -> MatchRecord:
+        """The latest snapshot, wherever it was written."""
+        self.last_used_ms = now_ms()
+        if not self.trusted or self.hall.store.shared:
+            await self.run(None)
+        return self.record
+
+    def _start(self, job: Job) -> None:
+        self._busy = True
+        self.last_used_ms = now = now_ms()
+        ruling = self._judge_quickly(job, now)
+        if ruling is None:
+            self.hall.tasks.spawn(self._run_carefully(job))
+            return
+        write = self._write(ruling)
+
+        def committed(result: bool | StoreError) -> None:
+            if result is True:
+                self._adopt(ruling)
+                self._finish(job, ruling)
+            else:
+                self.trusted = False
+                self.hall.tasks.spawn(self._run_carefully(job, (ruling, result) if result else None))
+
+        self.hall.committer.add(write, committed)
+
+    def _judge_quickly(self, job: Job, now: int) -> Ruling | None:
+        command, engine = job.command, self.hall.engine
+        if command is None or job.dry_run or job.initial is not None or engine.blocking or not self.trusted:
+            return None
+        if 0 < self.record.due_ms <= now and command is not TICK:
+            return None
+        try:
+            ruling = judge(engine, self.record, command, now)
+        except Exception:
+            return None
+        return ruling if ruling.saved else None
+
+    def _finish(self, job: Job, result: Ruling | Refusal) -> None:
+        try:
+            job.done(result)
+        finally:
+            if self._queue:
+                self._start(self._queue.popleft())
+            else:
+                self._busy = False
+                if not self.position:
+                    self.hall.forget(self)
+
+    async def _run_carefully(self, job: Job, in_doubt: tuple[Ruling, StoreError] | None = None) -> None:
+        result: Ruling | Refusal
+        try:
+            result = await (self._resolve_doubt(*in_doubt) if in_doubt else self._judge_carefully(job))
+        except Refusal as refusal:
+            result = refusal
+        except Exception:
+            log.exception("a command failed in match %s", self.match_id)
+            self.trusted = False
+            result = Refusal(Status.INTERNAL, "INTERNAL", "the server failed; see its log")
+        self._finish(job, result)
+
+    async def _judge_carefully(self, job: Job) -> Ruling:
+        command = job.command
+        for _ in range(_MAX_ATTEMPTS):
+            if not self.trusted or self.hall.store.shared:
+                await self._load()
+            if job.initial is not None and self.position:
+                if self.record.creation_hash != job.initial.creation_hash:
+                    raise Refusal(Status.ALREADY_EXISTS, "MATCH_EXISTS", f"match {self.match_id} already exists")
+                command = None
+            elif job.initial is None and not self.position:
+                raise match_not_found(self.match_id)
+            if command is None:
+                return Ruling(self.record, Entry(), (), saved=False)
+            if command.move_id and (first := await self._first_result(command)):
+                return first
+            if command is not TICK:
+                await self._do_what_is_overdue()
+            before = self.record if job.initial is None else job.initial
+            engine = self.hall.engine
+            ruling = await consult(engine, judge, engine, before, command, now_ms(), dry_run=job.dry_run)
+            if not ruling.saved or await self._commit(ruling):
+                return ruling
+        raise Unavailable("CONTENTION", "other replicas kept changing the match; try again")
+
+    async def _first_result(self, command: Command) -> Ruling | None:
+        row = await self.hall.store.find_move(self.match_id, _move_key(command))
+        if row is None:
+            return None
+        entry = Entry.FromString(row.data)
+        if not self._is_repeat(entry.command, command):
+            message = f"move id {quoted(command.move_id, 64)} was already used for another move"
+            raise Refusal(Status.ALREADY_EXISTS, "MOVE_ID_REUSED", message)
+        return Ruling(self.record, entry, audience.told_in(entry), saved=True)
+
+    def _is_repeat(self, first: Command, again: Command) -> bool:
+        if first.HasField("play") and again.HasField("play"):
+            # Compared as messages, since one move has many encodings.
+            parse = self.hall.engine.move_type.FromString
+            with contextlib.suppress(Exception):
+                return bool(parse(first.play.move) == parse(again.play.move))
+        return first == again
+
+    async def _do_what_is_overdue(self) -> None:
+        """A move that comes after a deadline must find that the deadline has passed."""
+        engine = self.hall.engine
+        for _ in range(_MAX_TICKS_BEFORE_COMMAND):
+            if not 0 < self.record.due_ms <= now_ms():
+                return
+            try:
+                ruling = await consult(engine, judge, engine, self.record, TICK, now_ms())
+            except Refusal:
+                # A timed step that fails must not lock the players out.
+                return
+            if not ruling.saved:
+                return
+            if not await self._commit(ruling):
+                await self._load()
+
+    async def _commit(self, ruling: Ruling) -> bool:
+        result = await self.hall.committer.commit(self._write(ruling))
+        if result is True:
+            self._adopt(ruling)
+            return True
+        self.trusted = False
+        if result:
+            await self._resolve_doubt(ruling, result)
+        return bool(result)
+
+    async def _resolve_doubt(self, ruling: Ruling, failure: StoreError) -> Ruling:
+        """A commit failed without saying whether it landed. The log knows."""
+        position = self.position + 1
+        await self._load()
+        rows = await self.hall.store.read(self.match_id, position, 1)
+        if not rows or Entry.FromString(rows[0].data) != ruling.entry:
+            raise failure
+        self.alarm.set()
+        return ruling
+
+    async def _load(self) -> None:
+        store, first_load = self.hall.store, not self.position
+        row = await store.load(self.match_id)
+        if row and row.position > self.position:
+            told = None
+            missed = row.position - self.position
+            if self.watchers and missed <= _MAX_ROWS_TO_RELAY:
+                rows = await store.read(self.match_id, self.position + 1, missed)
+                if rows[-1].position == row.position:
+                    told = [each for row in rows for each in audience.told_in(Entry.FromString(row.data))]
+            self.record, self.position = MatchRecord.FromString(row.data), row.position
+            self.watchers.publish_with_roster(told, self.record)
+            # After that, a replica sets the alarm for its own writes and for matches that it claims.
+            if first_load or not store.shared:
+                self.alarm.set()
+        self.trusted = bool(self.position)
+
+    def _write(self, ruling: Ruling) -> Write:
+        record, entry = ruling.record, ruling.entry
+        command = entry.command
+        due, bot_due = record.due_ms, record.bot_due_ms
+        return Write(
+            self.match_id,
+            self.position + 1,
+            entry.at_ms,
+            _move_key(command) if command.move_id else None,
+            entry.SerializeToString(),
+            record.SerializeToString(),
+            (min(due, bot_due) if due and bot_due else due or bot_due) or None,
+            _listing(record, ruling.just_ended) if ruling.roster_changed else None,
+        )
+
+    def _adopt(self, ruling: Ruling) -> None:
+        self.record, self.trusted = ruling.record, True
+        self.position += 1
+        if ruling.roster_changed:
+            self.watchers.publish_with_roster(ruling.told, ruling.record)
+        else:
+            self.watchers.publish(ruling.told)
+        self.alarm.set()
+        if not self.position % _PRUNE_EVERY and self.record.match.open_table:
+            self.hall.prune(self.match_id)
+
+
+def match_not_found(match_id: str) -> Refusal:
+    return Refusal(Status.NOT_FOUND, "MATCH_NOT_FOUND", f"there is no match {quoted(match_id, 64)}")
+
+
+def _move_key(command: Command) -> bytes:
+    # Ids are per player, so that nobody can probe or use up another's.
+    return f"{command.player_id}\n{command.move_id}".encode()
+
+
+def _listing(record: MatchRecord, just_ended: bool) -> Listing:
+    match = record.match
+    return Listing(
+        match.created_ms,
+        open=not match.unlisted and bool(seating.seats_on_offer(record)),
+        running=not match.unlisted and match.status == pb.MATCH_STATUS_RUNNING,
+        players=[
+            (seat.player_id, private.lease or None)
+            for seat, private in zip(match.seats, record.seats, strict=True)
+            if seat.player_id
+        ],
+        just_ended=just_ended,
+    )

@@ -1,0 +1,224 @@
+"""One game's matches in one SQLite file."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from gamehall.api.runtime import StartupError
+from gamehall.store.base import Listing, Rating, Row, Shelf, Store, StoreError, Write
+from gamehall.store.sqlite_schema import migrate
+
+T = TypeVar("T")
+
+_ROWS_PER_STATEMENT = 128
+_LEASE_MEMORY_MS = 86_400_000
+
+
+class _Connection:
+    """A connection with a thread of its own, so that the event loop never waits for the disk."""
+
+    def __init__(self, path: Path) -> None:
+        self.db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=512)
+        self._thread = ThreadPoolExecutor(1, "sqlite")
+
+    async def run(self, work: Callable[..., T], *arguments: object) -> T:
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._thread, work, self.db, *arguments)
+        except sqlite3.Error as error:
+            raise StoreError(str(error)) from error
+
+    async def query(self, sql: str, *parameters: object) -> list[Any]:
+        rows: list[Any] = await self.run(lambda db: db.execute(sql, parameters).fetchall())
+        return rows
+
+    async def close(self) -> None:
+        await self.run(sqlite3.Connection.close)
+        self._thread.shutdown()
+
+
+class SqliteStore(Store):
+    def __init__(self, path: Path) -> None:
+        try:
+            # The file holds hidden cards and seeds. SQLite gives its side files the same mode.
+            path.touch(mode=0o600)
+            self._writer = _Connection(path)
+            migrate(self._writer.db, str(path))
+            self._writer.db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
+            self._reader = _Connection(path)
+        except (OSError, sqlite3.Error) as error:
+            raise StartupError(f"cannot open {path}: {getattr(error, 'strerror', error)}") from None
+
+    async def commit(self, writes: Sequence[Write]) -> Sequence[bool]:
+        return await self._writer.run(_commit, writes)
+
+    async def load(self, match_id: str) -> Row | None:
+        rows = await self._reader.query("SELECT position, record FROM matches WHERE match_id = ?", match_id)
+        return Row(*rows[0]) if rows else None
+
+    async def positions(self, match_ids: Sequence[str]) -> dict[str, int]:
+        sql = "SELECT match_id, position FROM matches WHERE match_id = ?"
+        return dict(await self._reader.run(_each, sql, match_ids))
+
+    async def read(self, match_id: str, start: int, limit: int) -> list[Row]:
+        sql = "SELECT position, entry FROM log WHERE match_id = ? AND position >= ? ORDER BY position LIMIT ?"
+        return [Row(*row) for row in await self._reader.query(sql, match_id, start, limit)]
+
+    async def find_move(self, match_id: str, move_key: bytes) -> Row | None:
+        sql = "SELECT position, entry FROM log INDEXED BY log_by_move WHERE match_id = ? AND move_key = ?"
+        rows = await self._reader.query(sql, match_id, move_key)
+        return Row(*rows[0]) if rows else None
+
+    async def prune(self, match_id: str, before_ms: int) -> None:
+        sql = """
+            DELETE FROM log WHERE match_id = :id AND position < coalesce(
+                (SELECT position FROM log WHERE match_id = :id AND at_ms >= :before ORDER BY position LIMIT 1),
+                (SELECT position FROM matches WHERE match_id = :id))
+        """
+        await self._writer.run(lambda db: db.execute(sql, {"id": match_id, "before": before_ms}).close())
+
+    async def list_matches(self, shelf: Shelf, player_id: str, before: tuple[int, str], limit: int) -> list[bytes]:
+        table, condition, key = {
+            Shelf.PLAYER: ("seats", "player_id = ?", player_id),
+            Shelf.CONNECTED: ("seats", "player_id = ? AND lease IS NOT NULL", player_id),
+        }.get(shelf, ("shelves", "shelf = ?", shelf.value))
+        sql = f"""
+            SELECT record FROM {table} AS list JOIN matches USING (match_id)
+            WHERE {condition} AND (created_ms, list.match_id) < (?, ?)
+            ORDER BY created_ms DESC, list.match_id DESC LIMIT ?
+        """
+        return [record for (record,) in await self._reader.query(sql, key, *before, limit)]
+
+    async def claim_due(self, due_ms: int, retry_ms: int, limit: int) -> list[str]:
+        def claim(db: sqlite3.Connection) -> list[str]:
+            with _transaction(db):
+                sql = "SELECT match_id FROM matches WHERE wake_ms <= ? ORDER BY wake_ms LIMIT ?"
+                due = [match_id for (match_id,) in db.execute(sql, (due_ms, limit))]
+                db.executemany("UPDATE matches SET wake_ms = ? WHERE match_id = ?", [(retry_ms, m) for m in due])
+            return due
+
+        return await self._writer.run(claim)
+
+    async def renew_leases(self, leases: Sequence[str], expires_ms: int) -> None:
+        def renew(db: sqlite3.Connection) -> None:
+            with _transaction(db):
+                db.executemany("REPLACE INTO leases VALUES (?, ?)", [(lease, expires_ms) for lease in leases])
+                db.execute(
+                    """DELETE FROM leases WHERE expires_ms < ?
+                    AND NOT EXISTS (SELECT 1 FROM seats WHERE seats.lease = leases.lease)""",
+                    (expires_ms - _LEASE_MEMORY_MS,),
+                )
+
+        await self._writer.run(renew)
+
+    async def lapsed_connections(self, now_ms: int, limit: int) -> list[tuple[str, str]]:
+        sql = "SELECT DISTINCT match_id, lease FROM leases CROSS JOIN seats USING (lease) WHERE expires_ms < ? LIMIT ?"
+        return await self._reader.query(sql, now_ms, limit)
+
+    async def results(self, after: int, limit: int) -> list[Row]:
+        sql = "SELECT number, record FROM results JOIN matches USING (match_id) WHERE number > ? ORDER BY 1 LIMIT ?"
+        return [Row(*row) for row in await self._reader.query(sql, after, limit)]
+
+    async def ratings(self, player_ids: Sequence[str]) -> list[Rating]:
+        sql = "SELECT player_id, name, rating, games FROM ratings WHERE player_id = ?"
+        return [Rating(*row) for row in await self._reader.run(_each, sql, player_ids)]
+
+    async def top_ratings(self, limit: int) -> list[Rating]:
+        sql = "SELECT player_id, name, rating, games FROM ratings ORDER BY rating DESC, player_id LIMIT ?"
+        return [Rating(*row) for row in await self._reader.query(sql, limit)]
+
+    async def rated_through(self) -> int:
+        return int((await self._reader.query("SELECT through FROM rated"))[0][0])
+
+    async def save_ratings(self, after: int, through: int, ratings: Sequence[Rating]) -> bool:
+        def save(db: sqlite3.Connection) -> bool:
+            with _transaction(db):
+                if not db.execute("UPDATE rated SET through = ? WHERE through = ?", (through, after)).rowcount:
+                    return False
+                db.executemany("REPLACE INTO ratings VALUES (?, ?, ?, ?)", ratings)
+            return True
+
+        return await self._writer.run(save)
+
+    async def close(self) -> None:
+        await self._reader.close()
+        await self._writer.close()
+
+
+def _each(db: sqlite3.Connection, sql: str, keys: Sequence[str]) -> list[Any]:
+    return [row for key in keys for row in db.execute(sql, (key,))]
+
+
+@contextmanager
+def _transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+def _commit(db: sqlite3.Connection, writes: Sequence[Write]) -> list[bool]:
+    try:
+        with _transaction(db):
+            for start in range(0, len(writes), _ROWS_PER_STATEMENT):
+                _insert(db, writes[start : start + _ROWS_PER_STATEMENT])
+        return [True] * len(writes)
+    except sqlite3.IntegrityError:
+        with _transaction(db):
+            return [_insert_alone(db, write) for write in writes]
+
+
+def _insert_alone(db: sqlite3.Connection, write: Write) -> bool:
+    db.execute("SAVEPOINT one")
+    try:
+        _insert(db, [write])
+        landed = True
+    except sqlite3.IntegrityError:
+        db.execute("ROLLBACK TO one")
+        landed = False
+    db.execute("RELEASE one")
+    return landed
+
+
+@cache
+def _statements(rows: int) -> tuple[str, str]:
+    # One statement for many rows: executemany would wait for the GIL after each.
+    heads = f"""
+        INSERT INTO matches VALUES {",".join(["(?,?,?,?)"] * rows)}
+        ON CONFLICT (match_id) DO UPDATE
+        SET position = excluded.position, wake_ms = excluded.wake_ms, record = excluded.record
+        WHERE position = excluded.position - 1
+    """
+    return heads, f"INSERT INTO log VALUES {','.join(['(?,?,?,?,?)'] * rows)}"
+
+
+def _insert(db: sqlite3.Connection, writes: Sequence[Write]) -> None:
+    heads: list[object] = []
+    rows: list[object] = []
+    for match_id, position, at_ms, move_key, entry, record, wake_ms, listing in writes:
+        heads += (match_id, position, wake_ms, record)
+        rows += (match_id, position, at_ms, move_key, entry)
+        if listing:
+            _list(db, match_id, listing)
+    move_heads, append_rows = _statements(len(writes))
+    if db.execute(move_heads, heads).rowcount != len(writes):
+        raise sqlite3.IntegrityError("a match's head has moved")
+    db.execute(append_rows, rows)
+
+
+def _list(db: sqlite3.Connection, match_id: str, listing: Listing) -> None:
+    for shelf, belongs in ((Shelf.OPEN, listing.open), (Shelf.RUNNING, listing.running)):
+        sql = (
+            "INSERT OR IGNORE INTO shelves VALUES (?, ?, ?)"
+            if belongs
+            else "DELETE FROM shelves WHERE (shelf, created_ms, match_id) = (?, ?, ?)"
+        )
+        db.execute(sql, (shelf.value, listing.created_ms, match_id))
+    db.execute("DELETE FROM seats WHERE match_id = ?", (match_id,))
+    seats = [(match_id, player_id, listing.created_ms, lease) for player_id, lease in listing.players]
+    db.executemany("INSERT INTO seats VALUES (?, ?, ?, ?)", seats)
+    if listing.just_ended:
+        db.execute("INSERT INTO results (match_id) VALUES (?)", (match_id,))

@@ -1,0 +1,328 @@
+"""Battleship's own protocol, through real processes."""
+
+import asyncio
+
+import aiohttp
+import pytest
+
+from tests.support.battleship import FLEET, SHIP_CELLS, Sailor
+from tests.support.clients import JsonPlayer, eventually
+from tests.support.servers import Hall
+
+PLACED = "successfully placed ships"
+SINKING = {"A5", "B4", "C3", "D3", "E2"}
+
+
+@pytest.fixture(scope="module")
+def hall(tmp_path_factory):
+    with Hall(tmp_path_factory.mktemp("rooms")) as hall:
+        yield hall
+
+
+@pytest.fixture
+def sailor(hall, http):
+    return lambda name: Sailor(http, f"{hall.url}/battleship").login(name)
+
+
+async def meet(sailor):
+    ann, bob = await sailor("Ann"), await sailor("Bob")
+    room = await ann.new_room()
+    await ann.enter(room)
+    await ann.expect(("turn", True))
+    await bob.enter(room)
+    await bob.expect(("turn", False))
+    await ann.expect(("join", "a new player joined"))
+    return ann, bob, room
+
+
+async def place_both(ann, bob, ann_starts=True):
+    await bob.send("place", FLEET)
+    await bob.expect(("placed", PLACED))
+    await ann.send("place", FLEET)
+    await ann.expect(("turn", ann_starts), ("ready", {"msg": PLACED, "enemy": "Bob"}))
+    await bob.expect(("turn", not ann_starts), ("ready", {"msg": "Ann placed his ships", "enemy": "Ann"}))
+
+
+async def shoot(shooter, target, coords, outcome):
+    await shooter.send("fire", coords)
+    await shooter.expect((outcome, {"you": False, "coords": coords}))
+    await target.expect((outcome, {"you": True, "coords": coords}))
+
+
+async def sink_fleet(winner, loser):
+    for coords in SHIP_CELLS:
+        await shoot(winner, loser, coords, "sunk" if coords in SINKING else "hit")
+    await winner.expect(("gameOver", "You win"))
+    await loser.expect(("gameOver", "You lose"))
+
+
+async def refusal(sailor, **query):
+    headers = {
+        "Connection": "Upgrade",
+        "Upgrade": "websocket",
+        "Sec-WebSocket-Version": "13",
+        "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
+    }
+    async with sailor.http.get(f"{sailor.base}/game", params=query, headers=headers) as response:
+        return response.status, (await response.json())["error"]
+
+
+@pytest.fixture
+async def game(sailor):
+    ann, bob, room = await meet(sailor)
+    await place_both(ann, bob)
+    return ann, bob, room
+
+
+async def test_two_clients_finish_a_game(game):
+    ann, bob, _ = game
+    await shoot(ann, bob, "J10", "miss")
+    await shoot(bob, ann, "A1", "hit")
+    await shoot(bob, ann, "J1", "miss")
+    await sink_fleet(ann, bob)
+
+
+async def test_fault_1_only_real_cells_are_shot_at(game):
+    ann, bob, _ = game
+    for coords in ("K1", "F11", "A0", "A", "4C", "A1 0", "<b>"):
+        await ann.send("fire", coords)
+        kind, text = await ann.next()
+        assert kind == "error" and "is no cell" in text and "<" not in text
+    await ann.send("fire", " c2 ")
+    await ann.expect(("hit", {"you": False, "coords": "C2"}))
+    await bob.expect(("hit", {"you": True, "coords": "C2"}))
+
+
+@pytest.mark.parametrize(
+    ("field", "error"),
+    [
+        (FLEET[:82] + "1" * 18, "Field contains illegal characters"),
+        (FLEET[:99] + "x", "Field contains illegal characters"),
+        (FLEET[:99], "Field must be 10x10"),
+        ("0" * 5000, "Field must be 10x10"),
+        (FLEET.replace("AAAAA0", "AAAA0A").replace("EE", "00"), "Ship(s) A, E is / are invalid"),
+    ],
+    ids=["hits", "junk", "short", "long", "broken"],
+)
+async def test_fault_2_a_placement_holds_only_water_and_ships(sailor, field, error):
+    ann, _, _ = await meet(sailor)
+    await ann.send("place", field)
+    await ann.expect(("error", error))
+    await ann.send("place", FLEET)
+    await ann.expect(("placed", PLACED))
+
+
+async def test_fault_3_of_two_quick_misses_only_one_counts(game):
+    ann, bob, _ = game
+    await ann.send("fire", "J1")
+    await ann.send("fire", "J2")
+    await ann.expect(("miss", {"you": False, "coords": "J1"}))
+    await ann.expect_silence()
+    await bob.expect(("miss", {"you": True, "coords": "J1"}))
+    await shoot(bob, ann, "A1", "hit")
+
+
+async def test_fault_4_no_frame_kills_the_server(game):
+    ann, bob, _ = game
+    frames = ["null", "7", "[]", "{", "", "{}", '{"type":"fire"}', '{"type":"","msg":"A1"}', '{"type":"fire","msg":5}']
+    for frame in [*frames, '{"type":["fire"],"msg":"A1"}', "[" * 5000, '{"type":"fire","msg":"' + "A" * 70_000 + '"}']:
+        await ann.ws.send_str(frame)
+        await ann.expect(("error", "invalid input"))
+    await shoot(ann, bob, "A1", "hit")
+
+
+async def test_fault_5_deleting_a_full_room_kicks_both(game):
+    ann, bob, room = game
+    assert await bob.call("DELETE", "/api/deleteroom", {"roomId": room}) == (
+        403,
+        {"error": "you are not the owner of this room"},
+    )
+    assert await ann.call("DELETE", "/api/deleteroom", {"roomId": room}) == (
+        200,
+        {"message": "successfully deleted room"},
+    )
+    for player in (ann, bob):
+        await player.expect(("kick", "owner closed room"), None)
+        assert await refusal(player, t=player.token, r=room) == (404, "room not found")
+
+
+async def test_fault_6_the_next_game_has_a_turn(game):
+    ann, bob, _ = game
+    await sink_fleet(ann, bob)
+    await place_both(ann, bob, ann_starts=False)
+    await sink_fleet(bob, ann)
+
+
+async def test_fault_7_a_shot_after_placing_alone_is_ignored(sailor):
+    ann = await sailor("Ann")
+    await ann.enter(await ann.new_room())
+    await ann.send("place", FLEET)
+    await ann.send("fire", "A1")
+    await ann.expect(("turn", True), ("placed", PLACED))
+    await ann.expect_silence()
+
+
+async def test_fault_8_deleting_a_missing_room_is_404(sailor):
+    ann = await sailor("Ann")
+    room = await ann.new_room()
+    await ann.call("DELETE", "/api/deleteroom", {"roomId": room})
+    for gone in ("nowhere", "no such room!", room):
+        assert await ann.call("DELETE", "/api/deleteroom", {"roomId": gone}) == (404, {"error": "room doesn't exist"})
+
+
+async def test_fault_9_expiry_kicks_but_never_while_full(tmp_path, http):
+    with Hall(tmp_path, battleship_room_seconds=2) as hall:
+        ann, bob, room = await meet(lambda name: Sailor(http, f"{hall.url}/battleship").login(name))
+        await asyncio.sleep(2.5)
+        await place_both(ann, bob)
+        await bob.ws.close()
+        await ann.expect(("leave", "a player left"), ("kick", "room was closed"), None)
+        assert await refusal(bob, t=bob.token, r=room) == (404, "room not found")
+
+
+async def test_untimely_moves_and_unknown_types_are_ignored(game):
+    ann, bob, _ = game
+    await shoot(ann, bob, "A1", "hit")
+    for player, kind, message in [(bob, "fire", "A2"), (ann, "fire", "A1"), (ann, "place", FLEET), (ann, "wave", "hi")]:
+        await player.send(kind, message)
+        await player.expect_silence()
+    await bob.ws.close()
+    await ann.expect(("leave", "a player left"))
+    await ann.send("fire", "A2")
+    await ann.expect_silence()
+
+
+async def test_a_returning_player_gets_the_game_back(game):
+    ann, bob, room = game
+    await shoot(ann, bob, "E1", "hit")
+    await shoot(ann, bob, "E2", "sunk")
+    await shoot(ann, bob, "J10", "miss")
+    await shoot(bob, ann, "A1", "hit")
+    await bob.ws.close()
+    await ann.expect(("leave", "a player left"))
+    await bob.enter(room)
+    own = FLEET.replace("EE", "11")[:99] + "2"
+    await bob.expect(
+        ("turn", True),
+        ("alreadyPlaced", f"{own};1{'0' * 99}"),
+        ("count", {"me": 4, "enemy": 5}),
+        ("ready", {"msg": "Bob placed his ships", "enemy": "Ann"}),
+    )
+    await ann.expect(
+        ("join", "Bob rejoined"), ("turn", False), ("ready", {"msg": "Bob placed his ships", "enemy": "Bob"})
+    )
+    await shoot(bob, ann, "A2", "hit")
+
+
+async def test_a_new_socket_replaces_the_old_one(sailor):
+    ann, bob, room = await meet(sailor)
+    await bob.send("place", FLEET)
+    await bob.expect(("placed", PLACED))
+    old = bob.ws
+    await bob.enter(room)
+    await bob.expect(("turn", False), ("alreadyPlaced", FLEET))
+    assert (await old.receive(30)).type == aiohttp.WSMsgType.CLOSE
+    await ann.expect(("join", "Bob rejoined"))
+    await ann.expect_silence()
+
+
+async def test_a_stranger_resets_the_room_and_cannot_read_the_old_fleet(game, sailor, hall, http):
+    ann, bob, room = game
+    await shoot(ann, bob, "J10", "miss")
+    await bob.ws.close()
+    await ann.expect(("leave", "a player left"))
+    eve = await sailor("Eve")
+    await eve.enter(room)
+    await eve.expect(("turn", False))
+    await ann.expect(("join", "a new player joined"), ("reset", "a different player joined"), ("turn", True))
+    assert await refusal(bob, t=bob.token, r=room) == (403, "room full")
+    native = JsonPlayer(http, hall.url, "battleship")
+    native.token = eve.token
+    history = await native.get(f"/matches/{room}/events")
+    assert "placed" in str(history) and "AAAAA" not in str(history)
+    await ann.send("place", FLEET)
+    await ann.expect(("placed", PLACED))
+
+
+async def test_refusals_before_the_upgrade(sailor):
+    ann, _, room = await meet(sailor)
+    eve = await sailor("Eve")
+    assert await refusal(eve, r=room) == (400, "please specify user-token and room-token")
+    assert await refusal(eve, t=eve.token + "x", r=room) == (401, "unauthorized")
+    assert await refusal(eve, t=eve.token, r=room) == (403, "room full")
+    assert await refusal(eve, t=eve.token, r="nowhere") == (404, "room not found")
+    assert await refusal(ann, t=ann.token, r=await eve.new_room()) == (403, "user already connected to room")
+
+
+async def test_open_rooms_leave_out_full_and_secret_ones_and_escape_names(sailor):
+    _, bob, full = await meet(sailor)
+    eve = await sailor("<i>Ève</i>")
+    secret, listed = await eve.new_room(secret=True), await eve.new_room("  R&D  ", secret="false")
+
+    async def rooms():
+        return {room["id"]: room for room in (await eve.call("GET", "/api/openrooms"))[1]}
+
+    assert (await rooms())[listed] == {"id": listed, "name": "R&amp;D", "owner": "&lt;i&gt;Ève&lt;/i&gt;"}
+    assert not {full, secret} & set(await rooms())
+    await bob.ws.close()
+
+    async def is_listed():
+        return full in await rooms()
+
+    await eventually(is_listed)
+
+
+async def test_an_unchanged_room_list_is_304(tmp_path, http):
+    with Hall(tmp_path) as hall:
+        ann = await Sailor(http, f"{hall.url}/battleship").login("Ann")
+        url = f"{ann.base}/api/openrooms"
+        since = {"If-Modified-Since": (await http.get(url)).headers["Modified-Since"]}
+        assert (await http.get(url, headers=since)).status == 304
+        await ann.new_room()
+        assert (await http.get(url, headers=since)).status == 200
+
+
+async def test_names_and_tokens_are_checked(sailor, hall, http):
+    nobody = Sailor(http, f"{hall.url}/battleship")
+    for body in ({}, {"userName": " "}, {"userName": "x" * 21}, {"userName": ["Ann"]}, ["Ann"]):
+        assert (await nobody.call("POST", "/api/login", body))[0] == 400
+    assert await nobody.call("POST", "/api/newroom", {"roomName": "x"}) == (401, {"error": "unauthorized"})
+    assert await nobody.call("DELETE", "/api/deleteroom", {"roomId": "x"}) == (401, {"error": "unauthorized"})
+    assert (await (await sailor("Ann")).call("POST", "/api/newroom", {"roomName": ""}))[0] == 400
+
+
+async def test_an_unanswered_ping_drops_the_socket(tmp_path, http):
+    with Hall(tmp_path, ping_seconds=2) as hall:
+        ann, bob = [await Sailor(http, f"{hall.url}/battleship").login(name) for name in ("Ann", "Bob")]
+        room = await ann.new_room()
+        await ann.enter(room)
+        await bob.enter(room, autoping=False)
+        await ann.expect(("turn", True), ("join", "a new player joined"), ("leave", "a player left"))
+
+
+async def test_the_socket_plays_a_native_match_whose_seats_no_stranger_can_take(sailor, hall, http):
+    ann, bob, eve = await sailor("Ann"), await sailor("Bob"), await sailor("Eve")
+    native = JsonPlayer(http, hall.url, "battleship")
+    native.token = ann.token
+    match_id = await native.create()
+    await ann.enter(match_id)
+    await ann.send("place", FLEET)
+    await ann.expect(("turn", True))
+    await bob.enter(match_id)
+    await ann.expect(("join", "a new player joined"), ("placed", PLACED))
+    await bob.ws.close()
+    await ann.expect(("leave", "a player left"))
+    assert await refusal(eve, t=eve.token, r=match_id) == (403, "room full")
+
+
+async def test_root_serves_the_protocol_beside_static_files(tmp_path, http):
+    site = tmp_path / "site"
+    site.mkdir()
+    (site / "index.html").write_text("<p>fleet</p>")
+    (tmp_path / "private.txt").write_text("not for the web")
+    (site / "link.txt").symlink_to(tmp_path / "private.txt")
+    with Hall(tmp_path, root="battleship", static=site) as hall:
+        assert await (await http.get(hall.url)).text() == "<p>fleet</p>"
+        for path in ("link.txt", "..%2Fprivate.txt", "missing.js"):
+            assert (await http.get(f"{hall.url}/{path}")).status == 404
+        await meet(lambda name: Sailor(http, hall.url).login(name))

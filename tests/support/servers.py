@@ -1,0 +1,184 @@
+"""Real gamehall processes on free loopback ports."""
+
+import contextlib
+import os
+import secrets
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+
+import psutil
+import pytest
+
+GAMEHALL = [sys.executable, "-m", "gamehall.cli"]
+SECRET = "a secret that only the tests use, long enough for HS256"
+GAME_OFFSETS = {"battleship": 0, "scopa": 1, "okey": 2, "threecards": 3}
+
+
+def free_ports(count=1):
+    """The first of `count` free ports in a row, below the range that clients are given."""
+    while True:
+        first = 10_000 + secrets.randbelow(22_000)
+        with contextlib.suppress(OSError), contextlib.ExitStack() as held:
+            for port in range(first, first + count):
+                held.enter_context(socket.create_server(("127.0.0.1", port)))
+            return first
+
+
+def require_program(name):
+    """The program's path. Without it the test is skipped, except in CI, where it fails."""
+    path = shutil.which(name)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return path
+
+
+def environment(**settings):
+    """This environment with only the given GAMEHALL_ settings."""
+    clean = {name: value for name, value in os.environ.items() if not name.startswith("GAMEHALL_")}
+    return clean | {f"GAMEHALL_{name.upper()}": str(value) for name, value in settings.items() if value is not None}
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.05)
+    return result
+
+
+def http_status(url):
+    try:
+        with urllib.request.urlopen(url, timeout=5) as response:
+            return response.status
+    except urllib.error.HTTPError as error:
+        return error.code
+    except OSError:
+        return None
+
+
+class Process:
+    """One gamehall command, which can be killed and started again. Its output goes to `log`."""
+
+    def __init__(self, arguments, log, env, ready, command=GAMEHALL):
+        self.command, self.log, self.env, self.ready = [*command, *map(str, arguments)], log, env, ready
+        self.popen = None
+
+    def launch(self):
+        self._log_start = len(self.output()) if self.log.exists() else 0
+        with self.log.open("ab") as log:
+            self.popen = subprocess.Popen(
+                self.command, env=self.env, cwd=self.log.parent, stdout=log, stderr=log, start_new_session=True
+            )
+
+    def wait_ready(self):
+        def is_ready():
+            assert self.popen.poll() is None, self.output()
+            return self.ready in self.output()[self._log_start :]
+
+        wait_until(is_ready, 120)
+
+    def start(self):
+        self.launch()
+        self.wait_ready()
+
+    def output(self):
+        return self.log.read_text()
+
+    def child(self, word):
+        """The child process whose command line has this word."""
+        return next(child for child in psutil.Process(self.popen.pid).children() if word in child.cmdline())
+
+    def kill(self):
+        """SIGKILL it and everything that it started."""
+        if self.popen:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.popen.pid, signal.SIGKILL)
+            self.popen.wait()
+            self.popen = None
+
+    def terminate(self):
+        self.popen.terminate()
+        status = self.popen.wait(30)
+        self.kill()
+        return status
+
+
+class Hall:
+    """A gateway and some games' services. Keyword arguments are GAMEHALL_ settings."""
+
+    def __init__(self, folder, games=("battleship",), **settings):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.data = folder / "data"
+        self.port = free_ports(1 + len(games))
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.grpc = {game: f"127.0.0.1:{self.port + 1 + index}" for index, game in enumerate(games)}
+        env = environment(**{"data": self.data, "secret": SECRET, "rate_limits": "off", **settings})
+        self.services = {
+            game: Process(["service", game, "--grpc-port", where.split(":")[1]], folder / f"{game}.log", env, "serves")
+            for game, where in self.grpc.items()
+        }
+        links = [f"--service={game}={where}" for game, where in self.grpc.items()]
+        self.gateway = Process(["gateway", "--port", self.port, *links], folder / "gateway.log", env, "serves")
+
+    @property
+    def processes(self):
+        return [*self.services.values(), self.gateway]
+
+    def start(self):
+        for process in self.processes:
+            process.launch()
+        for process in self.processes:
+            process.wait_ready()
+        self.wait_ready()
+
+    def wait_ready(self):
+        wait_until(lambda: http_status(f"{self.url}/readyz") == 200)
+
+    def kill(self):
+        for process in self.processes:
+            process.kill()
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.kill()
+            raise
+        return self
+
+    def __exit__(self, failure, *_):
+        self.kill()
+        output = "".join(process.output() for process in self.processes)
+        print(output)
+        assert failure or "Traceback" not in output, output
+
+
+class Serve(Process):
+    """`gamehall serve`, with every installed game."""
+
+    def __init__(self, folder, *arguments, command=GAMEHALL, **settings):
+        self.port = free_ports(10)
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.grpc = {game: f"127.0.0.1:{self.port + 1 + offset}" for game, offset in GAME_OFFSETS.items()}
+        self.data = folder / "data"
+        flags = ["serve", "--port", self.port, "--grpc-port", self.port + 1, "--data", self.data, *arguments]
+        env = environment(**{"rate_limits": "off", **settings})
+        super().__init__(flags, folder / "serve.log", env, "is ready", command)
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.kill()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        print(self.output())
