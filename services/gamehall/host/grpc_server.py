@@ -4,9 +4,7 @@ import asyncio
 import contextlib
 import hmac
 import ipaddress
-import secrets
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Coroutine
-from functools import partial
 from typing import Any, NoReturn
 
 import grpc
@@ -23,12 +21,10 @@ from gamehall.host.hall import Hall
 from gamehall.host.link import Link
 from gamehall.host.methods import Methods
 from gamehall.host.settings import ServiceSettings
-from gamehall.host.stream import watch_stream
 from gamehall.host.upkeep import Upkeep
 from gamehall.store.base import Store
 
 Context = grpc.aio.ServicerContext[Any, Any]
-Stream = Callable[[bytes], AsyncGenerator[bytes, None]]
 
 _STOP_SECONDS = 5
 _OPTIONS = [
@@ -72,7 +68,6 @@ class GameServer:
         self._methods = Methods(hall)
         self._health = health.aio.HealthServicer()
         self._open_streams: set[asyncio.Task[None]] = set()
-        self._streams: dict[str, Stream] = {"Watch": partial(watch_stream, hall, lease=secrets.token_hex(8))}
         key = hall.settings.service_key
         self._server = grpc.aio.server(
             interceptors=[_KeyCheck(key.get_secret_value())] if key else None, options=_OPTIONS
@@ -119,7 +114,7 @@ class GameServer:
             return await abort(context, result) if isinstance(result, Refusal) else result
 
         async def stream(request: bytes, context: Context) -> None:
-            await self._until_drained(context, _relay(self._streams[name](request), context))
+            await self._until_drained(context, _relay(self._methods.streams[name](request), context))
 
         async def link(requests: object, context: Context) -> None:
             async def read() -> bytes | None:

@@ -1,11 +1,14 @@
-"""Every unary method of a game service by its bare name, taking and giving bytes.
+"""Every method of a game service by its bare name, taking and giving bytes.
 
 A game's typed messages are the same on the wire as the neutral ones, so one handler serves both.
 """
 
+import contextlib
 import logging
 import re
-from collections.abc import Awaitable, Callable
+import secrets
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
@@ -20,6 +23,7 @@ from gamehall.engine.contract import decode
 from gamehall.host.hall import Hall
 from gamehall.host.match_api import MatchApi
 from gamehall.host.rules import consult
+from gamehall.host.stream import watch_stream
 
 log = logging.getLogger(__name__)
 
@@ -29,12 +33,16 @@ LINK_SERVICE = link_pb2.DESCRIPTOR.services_by_name["LinkService"]
 Answer = Callable[[bytes | Refusal], None]
 Handler = Callable[[Any, bool], Awaitable[Message]]
 """Takes a request, and whether a player wrote it."""
+StreamHandler = Callable[[Any], AsyncGenerator[Message, None]]
+"""Takes a request. Streams other than Watch do not cross the link, so the caller is a backend."""
+Stream = Callable[[bytes], AsyncGenerator[bytes, None]]
 
 
 class Methods:
     def __init__(self, hall: Hall) -> None:
         self._hall = hall
         self._handlers: dict[str, tuple[type[Message], Handler]] = {}
+        self.streams: dict[str, Stream] = {"Watch": partial(watch_stream, hall, lease=secrets.token_hex(8))}
         self.services: list[ServiceDescriptor] = []
         self.matches = MatchApi(hall)
         self.add_service(MATCH_SERVICE, self.matches)
@@ -47,12 +55,23 @@ class Methods:
     def add(self, method: MethodDescriptor, handler: Handler) -> None:
         self._handlers[method.name] = (GetMessageClass(method.input_type), handler)
 
+    def add_stream(self, method: MethodDescriptor, handler: StreamHandler) -> None:
+        request_type = GetMessageClass(method.input_type)
+
+        async def stream(request: bytes) -> AsyncGenerator[bytes, None]:
+            async with contextlib.aclosing(handler(decode(request_type, request, "the request"))) as messages:
+                async for message in messages:
+                    yield message.SerializeToString()
+
+        self.streams[method.name] = stream
+
     def add_service(self, service: ServiceDescriptor, implementation: object) -> None:
-        """Serve each unary method with the implementation's method of that name, in snake case."""
+        """Serve each method with the implementation's method of that name, in snake case."""
         self.services.append(service)
         for method in service.methods:
-            if not method.server_streaming and method.name != "Play":
-                self.add(method, getattr(implementation, re.sub(r"(?<=.)([A-Z])", r"_\1", method.name).lower()))
+            if not method.client_streaming and method.name not in ("Play", "Watch"):
+                handler = getattr(implementation, re.sub(r"(?<=.)([A-Z])", r"_\1", method.name).lower())
+                (self.add_stream if method.server_streaming else self.add)(method, handler)
 
     def call(self, name: str, request: bytes, from_player: bool, answer: Answer) -> None:
         if name != "Play":
