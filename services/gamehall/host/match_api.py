@@ -14,6 +14,7 @@ from gamehall.host import audience, creation, history, seating
 from gamehall.host.description import describe
 from gamehall.host.hall import Hall
 from gamehall.host.referee import Ruling
+from gamehall.host.replay import Replays
 from gamehall.host.rules import consult
 from gamehall.host.runner import Job
 from gamehall.host.step import MAX_CHAT
@@ -39,6 +40,7 @@ class MatchApi:
     def __init__(self, hall: Hall) -> None:
         self._hall = hall
         self._engine = hall.engine
+        self._replays = Replays(hall)
 
     def play(self, request: rpc.PlayRequest, answer: Callable[[bytes | Refusal], None]) -> None:
         """Answers through a callback, which spares every move a task."""
@@ -118,6 +120,9 @@ class MatchApi:
             bodies = await history.page(self._hall.store, runner.match_id, runner.position, ticket, after, limit)
             response.events.extend(audience.numbered(body, seq) for seq, body in enumerate(bodies, start=after + 1))
         return response
+
+    async def get_replay(self, request: rpc.GetReplayRequest, from_player: bool) -> rpc.GetReplayResponse:
+        return await self._replays.page(request)
 
     async def send_chat(self, request: rpc.SendChatRequest, from_player: bool) -> rpc.SendChatResponse:
         text = required(clean_text(request.text, "text", MAX_CHAT), "text")

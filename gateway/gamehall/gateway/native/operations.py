@@ -34,6 +34,7 @@ OPERATIONS = [
     Operation("CreateMatch", "POST", "/matches", None, "Open a match"),
     Operation("GetView", "GET", _MATCH, "view", "Get your view and legal moves, or a spectator's view"),
     Operation("ListEvents", "GET", f"{_MATCH}/events", "events", "Get a page of past events"),
+    Operation("GetReplay", "GET", f"{_MATCH}/replay", "replay", "Get an ended match step by step, as you saw it"),
     Operation("JoinMatch", "POST", f"{_MATCH}/join", "join", "Take a seat, or take yours back from a bot"),
     Operation("AddBot", "POST", f"{_MATCH}/bots", "addBot", "Seat a bot in a match that you own"),
     Operation("Play", "POST", f"{_MATCH}/moves", "play", "Make a move, or check it with dryRun"),

@@ -85,6 +85,11 @@ class MatchServiceStub:
                 request_serializer=gamehall_dot_api_dot_v1_dot_match__service__pb2.ListEventsRequest.SerializeToString,
                 response_deserializer=gamehall_dot_api_dot_v1_dot_match__service__pb2.ListEventsResponse.FromString,
                 _registered_method=True)
+        self.GetReplay = channel.unary_unary(
+                '/gamehall.api.v1.MatchService/GetReplay',
+                request_serializer=gamehall_dot_api_dot_v1_dot_match__service__pb2.GetReplayRequest.SerializeToString,
+                response_deserializer=gamehall_dot_api_dot_v1_dot_match__service__pb2.GetReplayResponse.FromString,
+                _registered_method=True)
         self.SendChat = channel.unary_unary(
                 '/gamehall.api.v1.MatchService/SendChat',
                 request_serializer=gamehall_dot_api_dot_v1_dot_match__service__pb2.SendChatRequest.SerializeToString,
@@ -186,6 +191,13 @@ class MatchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetReplay(self, request, context):
+        """Gives an ended match step by step, as a player or a spectator saw it at the time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def SendChat(self, request, context):
         """Says something to everyone at the match.
         """
@@ -273,6 +285,11 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.ListEvents,
                     request_deserializer=gamehall_dot_api_dot_v1_dot_match__service__pb2.ListEventsRequest.FromString,
                     response_serializer=gamehall_dot_api_dot_v1_dot_match__service__pb2.ListEventsResponse.SerializeToString,
+            ),
+            'GetReplay': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetReplay,
+                    request_deserializer=gamehall_dot_api_dot_v1_dot_match__service__pb2.GetReplayRequest.FromString,
+                    response_serializer=gamehall_dot_api_dot_v1_dot_match__service__pb2.GetReplayResponse.SerializeToString,
             ),
             'SendChat': grpc.unary_unary_rpc_method_handler(
                     servicer.SendChat,
@@ -571,6 +588,33 @@ class MatchService:
             '/gamehall.api.v1.MatchService/ListEvents',
             gamehall_dot_api_dot_v1_dot_match__service__pb2.ListEventsRequest.SerializeToString,
             gamehall_dot_api_dot_v1_dot_match__service__pb2.ListEventsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetReplay(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/gamehall.api.v1.MatchService/GetReplay',
+            gamehall_dot_api_dot_v1_dot_match__service__pb2.GetReplayRequest.SerializeToString,
+            gamehall_dot_api_dot_v1_dot_match__service__pb2.GetReplayResponse.FromString,
             options,
             channel_credentials,
             insecure,

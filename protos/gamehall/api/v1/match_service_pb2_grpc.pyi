@@ -56,6 +56,8 @@ class MatchServiceStub:
     """Streams events. It stays open after the match ends, for chat and rematches."""
     ListEvents: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ListEventsRequest, _match_service_pb2.ListEventsResponse]
     """Gives a page of past events."""
+    GetReplay: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.GetReplayRequest, _match_service_pb2.GetReplayResponse]
+    """Gives an ended match step by step, as a player or a spectator saw it at the time."""
     SendChat: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.SendChatRequest, _match_service_pb2.SendChatResponse]
     """Says something to everyone at the match."""
     UpdatePlayer: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.UpdatePlayerRequest, _match_service_pb2.UpdatePlayerResponse]
@@ -92,6 +94,8 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """Streams events. It stays open after the match ends, for chat and rematches."""
     ListEvents: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ListEventsRequest, _match_service_pb2.ListEventsResponse]  # type: ignore[assignment]
     """Gives a page of past events."""
+    GetReplay: _aio.UnaryUnaryMultiCallable[_match_service_pb2.GetReplayRequest, _match_service_pb2.GetReplayResponse]  # type: ignore[assignment]
+    """Gives an ended match step by step, as a player or a spectator saw it at the time."""
     SendChat: _aio.UnaryUnaryMultiCallable[_match_service_pb2.SendChatRequest, _match_service_pb2.SendChatResponse]  # type: ignore[assignment]
     """Says something to everyone at the match."""
     UpdatePlayer: _aio.UnaryUnaryMultiCallable[_match_service_pb2.UpdatePlayerRequest, _match_service_pb2.UpdatePlayerResponse]  # type: ignore[assignment]
@@ -185,6 +189,14 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.ListEventsResponse, _abc.Awaitable[_match_service_pb2.ListEventsResponse]]:
         """Gives a page of past events."""
+
+    @_abc_1.abstractmethod
+    def GetReplay(
+        self,
+        request: _match_service_pb2.GetReplayRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.GetReplayResponse, _abc.Awaitable[_match_service_pb2.GetReplayResponse]]:
+        """Gives an ended match step by step, as a player or a spectator saw it at the time."""
 
     @_abc_1.abstractmethod
     def SendChat(
