@@ -1,0 +1,26 @@
+"""gamehall as a user installs it: away from the checkout, in an environment of its own."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def build_wheel(folder):
+    run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", folder, ROOT)
+    return next(folder.glob("gamehall-*.whl"))
+
+
+def clean_environment(folder, *requirements):
+    """Install these into a new virtual environment, and give its bin folder."""
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
+    pip = [sys.executable, "-m", "pip", "--python", folder / "bin" / "python"]
+    run(*pip, "install", "--quiet", "--no-compile", "--constraint", ROOT / "constraints.txt", *requirements)
+    return folder / "bin"
+
+
+def run(*command):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
