@@ -18,7 +18,11 @@ def require_writable(folder: Path) -> None:
 
 
 async def open_store(game: str, data: Path, database: str | None) -> Store:
+    """`{game}` in the database's URL stands for the game's name."""
     if database:
-        raise StartupError("--database names no kind of database that gamehall knows")
+        # Imported here, to spare a hall on SQLite the driver's start-up time and memory.
+        from gamehall.store.postgres import PostgresStore
+
+        return await PostgresStore.open(database.strip().replace("{game}", game), game)
     require_writable(data)
     return SqliteStore(data / f"{game}.sqlite")
