@@ -17,10 +17,11 @@ import grpc
 from google.protobuf.message import Message
 from grpc_health.v1 import health_pb2
 
-from gamehall.api.outbox import MAX_MESSAGE_BYTES, Outbox
+from gamehall.api.outbox import Outbox
 from gamehall.api.refusal import Refusal, Status, Unavailable
 from gamehall.api.v1.link_pb2 import LinkRequest, LinkResponse, Reply
 from gamehall.api.v1.match_service_pb2 import DescribeRequest, DescribeResponse, WatchRequest, WatchResponse
+from gamehall.gateway.channels import call_metadata, open_channel
 from gamehall.gateway.schema import Schema
 from gamehall.gateway.settings import GatewaySettings
 
@@ -31,16 +32,6 @@ Answer = Callable[[bytes | Refusal], None]
 
 MAX_OPEN_CALLS = 50_000
 _RETRY_SECONDS = 0.2
-_CHANNEL_OPTIONS = [
-    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.min_reconnect_backoff_ms", 1000),
-    ("grpc.max_reconnect_backoff_ms", 500),
-    ("grpc.keepalive_time_ms", 5000),
-    ("grpc.keepalive_timeout_ms", 5000),
-    ("grpc.http2.max_pings_without_data", 0),
-    ("grpc.enable_http_proxy", 0),
-]
 
 _MOVE_ID_PREFIX = secrets.token_urlsafe(6)
 _move_numbers = itertools.count()
@@ -102,9 +93,8 @@ class Upstream:
         self.watches: dict[int, Watch] = {}
         self._address = address
         self._patience = settings.call_seconds
-        key = settings.service_key
-        self._metadata = (("authorization", f"Bearer {key.get_secret_value()}"),) if key else ()
-        self._channel = grpc.aio.insecure_channel(address, _CHANNEL_OPTIONS)
+        self._metadata = call_metadata(settings)
+        self._channel = open_channel(address, address, settings)
         self._calls: dict[int, _Call] = {}
         self._last_id = 0
         self._outbox: Outbox[LinkRequest] | None = None
