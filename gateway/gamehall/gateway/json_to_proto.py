@@ -13,13 +13,14 @@ from decimal import Decimal
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+import orjson
 from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 from gamehall.api.refusal import Invalid, quoted
-from gamehall.gateway.proto_to_json import is_map, is_well_known
+from gamehall.gateway.proto_to_json import JSON_TEXT, is_map, is_well_known
 
 MessageT = TypeVar("MessageT", bound=Message)
 Read = Callable[[Any], Any]
@@ -77,6 +78,8 @@ def _reader(descriptor: Descriptor) -> Read:
         return known
     if is_well_known(descriptor):
         return _readers.setdefault(descriptor, partial(_read_well_known, GetMessageClass(descriptor)))
+    if descriptor.full_name == JSON_TEXT:
+        return _readers.setdefault(descriptor, lambda value: {"text": orjson.dumps(value).decode()})
     fields: dict[str, _Field] = {}
 
     def read_message(value: object) -> dict[str, Any]:

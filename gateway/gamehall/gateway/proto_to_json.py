@@ -8,11 +8,15 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import orjson
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 Convert = Callable[[Any], Any]
+
+JSON_TEXT = "gamehall.api.v1.JsonText"
+"""Stands for the JSON value that it holds."""
 
 _printers: dict[Descriptor, Convert] = {}
 
@@ -37,6 +41,8 @@ def _printer(descriptor: Descriptor) -> Convert:
         return known
     if is_well_known(descriptor):
         return _printers.setdefault(descriptor, _print_well_known)
+    if descriptor.full_name == JSON_TEXT:
+        return _printers.setdefault(descriptor, lambda message: orjson.Fragment(message.text or "{}"))
     zeros: dict[str, Any] = {}
     fields: dict[Any, tuple[str, Convert | None]] = {}
 

@@ -22,6 +22,7 @@ from gamehall.engine import Calculator
 from gamehall.engine.contract import decode
 from gamehall.host.hall import Hall
 from gamehall.host.match_api import MatchApi
+from gamehall.host.results import RESULT_SERVICE, Results
 from gamehall.host.rules import consult
 from gamehall.host.stream import watch_stream
 
@@ -47,6 +48,7 @@ class Methods:
         self.matches = MatchApi(hall)
         self.add_service(MATCH_SERVICE, self.matches)
         self.add_service(LINK_SERVICE, self)
+        self.add_service(RESULT_SERVICE, Results(hall))
         if typed := hall.engine.service:
             self.services.append(typed)
             for name, calculate in hall.engine.calculators().items():

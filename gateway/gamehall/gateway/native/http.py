@@ -9,6 +9,7 @@ from google.protobuf.message_factory import GetMessageClass
 from gamehall.api.refusal import Invalid, quoted
 from gamehall.api.text import MAX_PLAYER_NAME, clean_text
 from gamehall.api.v1.login_pb2 import LoginRequest, LoginResponse
+from gamehall.api.v1.result_service_pb2 import GetLeaderboardRequest, GetLeaderboardResponse
 from gamehall.gateway.hub import Hub
 from gamehall.gateway.json_input import read_object
 from gamehall.gateway.json_to_proto import folded, from_json
@@ -29,6 +30,7 @@ def routes(hub: Hub) -> list[web.RouteDef]:
         web.get(f"{PREFIX}/openapi.json", partial(_openapi, hub)),
         *(web.route(each.verb, f"{PREFIX}/{{game}}{each.path}", partial(_operate, hub, each)) for each in OPERATIONS),
         web.get(f"{PREFIX}/{{game}}/matches/{{matchId}}/ws", partial(serve_socket, hub)),
+        web.get(f"{PREFIX}/{{game}}/leaderboard", partial(_leaderboard, hub)),
         web.post(f"{PREFIX}/{{game}}/{{calculator}}", partial(_calculate, hub)),
     ]
 
@@ -66,6 +68,12 @@ async def _operate(hub: Hub, operation: Operation, request: web.Request) -> web.
     message = build_request(schema, operation, fields, player, request.match_info.get("matchId", ""))
     response_type = schema.message(f"{operation.rpc}Response")
     return json_response(to_json(await upstream.call(operation.rpc, message, response_type, from_player=True)))
+
+
+async def _leaderboard(hub: Hub, request: web.Request) -> web.Response:
+    upstream, asked = hub.game(request.match_info["game"]), from_json(GetLeaderboardRequest, _query(request))
+    board = await upstream.call("GetLeaderboard", asked, GetLeaderboardResponse, from_player=True)
+    return json_response(to_json(board))
 
 
 async def _calculate(hub: Hub, request: web.Request) -> web.Response:

@@ -7,8 +7,9 @@ from typing import Any
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from gamehall.api.v1.login_pb2 import LoginRequest, LoginResponse, SocketQuery
+from gamehall.api.v1.result_service_pb2 import GetLeaderboardRequest, GetLeaderboardResponse
 from gamehall.gateway.native.operations import OPERATIONS, Operation
-from gamehall.gateway.proto_to_json import is_map, is_well_known
+from gamehall.gateway.proto_to_json import JSON_TEXT, is_map, is_well_known
 from gamehall.gateway.schema import Schema, public_name
 
 Json = dict[str, Any]
@@ -74,6 +75,9 @@ def _add_game(paths: Json, schema: Schema, components: "_Components") -> None:
     for operation in OPERATIONS:
         route = _operation(schema, operation, components) | tag
         paths.setdefault(base + operation.path, {})[operation.verb.lower()] = route
+    board = _route(f"{game}GetLeaderboard", "Get the best ratings", components.of(GetLeaderboardResponse.DESCRIPTOR))
+    board["parameters"] = components.query(GetLeaderboardRequest.DESCRIPTOR, ())
+    paths[f"{base}/leaderboard"] = {"get": board | tag}
     for method in schema.calculators():
         response, request = components.of(method.output_type), components.of(method.input_type)
         route = _route(f"{game}{method.name}", f"Calculator: {method.name}", response, request)
@@ -127,6 +131,8 @@ class _Components:
         self._game = game
 
     def of(self, descriptor: Any) -> Json:
+        if descriptor.full_name == JSON_TEXT:
+            return {"description": "Any JSON value, as the game defines it"}
         if is_well_known(descriptor):
             return {"description": f"The JSON form of {descriptor.full_name}"}
         name = public_name(descriptor, self._game)
