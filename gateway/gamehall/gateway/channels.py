@@ -19,6 +19,8 @@ _CHANNEL_OPTIONS = [
 
 def open_channel(address: str, authority: str, settings: GatewaySettings) -> grpc.aio.Channel:
     """`authority` is the HOST:PORT that the operator gave, and `address` one replica that it resolves to."""
+    if credentials := settings.channel_credentials():
+        return grpc.aio.secure_channel(address, credentials, [*_CHANNEL_OPTIONS, *settings.channel_options(authority)])
     return grpc.aio.insecure_channel(address, [*_CHANNEL_OPTIONS, ("grpc.default_authority", authority)])
 
 

@@ -1,5 +1,6 @@
 """Reads JSON from clients, within limits."""
 
+import asyncio
 from typing import Any
 
 import orjson
@@ -9,6 +10,7 @@ from gamehall.api.refusal import Invalid, Refusal, Status
 
 MAX_JSON_BYTES = 64 << 10
 MAX_DEPTH = 16
+BODY_SECONDS = 30
 
 
 def too_large() -> Refusal:
@@ -37,7 +39,10 @@ async def read_object(request: web.Request) -> dict[str, Any]:
     if (request.content_length or 0) > MAX_JSON_BYTES:
         raise too_large()
     try:
-        body = await request.read()
+        async with asyncio.timeout(None if request.content.is_eof() else BODY_SECONDS):
+            body = await request.read()
+    except TimeoutError:
+        raise Invalid("BODY_TIMEOUT", f"the body must arrive within {BODY_SECONDS} seconds") from None
     except web.HTTPRequestEntityTooLarge:
         raise too_large() from None
     except web.RequestPayloadError:

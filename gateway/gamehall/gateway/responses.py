@@ -41,13 +41,17 @@ def error_json(refusal: Refusal) -> dict[str, Any]:
     return {"code": refusal.code, "status": refusal.status.name, "message": refusal.message, "details": refusal.details}
 
 
+def error_response(refusal: Refusal) -> web.Response:
+    return json_response({"error": error_json(refusal)}, http_status(refusal))
+
+
 @web.middleware
 async def coded_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
     """Whatever a route leaves unanswered becomes the native API's error."""
     try:
         return await handler(request)
     except Refusal as refusal:
-        return json_response({"error": error_json(refusal)}, http_status(refusal))
+        return error_response(refusal)
     except web.HTTPNotFound:
         unknown = Refusal(Status.NOT_FOUND, "UNKNOWN_ROUTE", "there is no such route; see /api/v1/openapi.json")
         return json_response({"error": error_json(unknown)}, 404)

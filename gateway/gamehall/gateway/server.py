@@ -1,12 +1,15 @@
 """Puts the routes together, and serves them."""
 
 import contextlib
+import ssl
 from collections.abc import AsyncIterator, Mapping
 
 from aiohttp import WSCloseCode, web
 
 from gamehall.api.runtime import StartupError, require_free_port
+from gamehall.api.tls import server_context, trust
 from gamehall.gateway import monitoring, pages, protocols
+from gamehall.gateway.guards.door import Door
 from gamehall.gateway.hub import Hub
 from gamehall.gateway.json_input import MAX_JSON_BYTES
 from gamehall.gateway.native import http as native
@@ -14,15 +17,17 @@ from gamehall.gateway.responses import coded_errors
 from gamehall.gateway.settings import GatewaySettings
 
 _STOP_SECONDS = 5
+_READ_BYTES = 64 << 10
 
 
-def build_app(hub: Hub) -> web.Application:
-    app = web.Application(middlewares=[coded_errors], client_max_size=MAX_JSON_BYTES + 1)
+def build_app(hub: Hub, door: Door) -> web.Application:
+    app = web.Application(middlewares=[door.middleware, coded_errors], client_max_size=MAX_JSON_BYTES + 1)
     app.add_routes(monitoring.routes(hub))
     app.add_routes(native.routes(hub))
     own_protocols = protocols.routes_by_game(hub)
     for game, routes in own_protocols.items():
         app.add_routes(web.route(each.method, f"/{game}{each.path}", each.handler) for each in routes)
+        door.use_error_form(protocols.error_form(game), routes)
     if root := hub.settings.root:
         if root.strip().lower() not in own_protocols:
             raise StartupError(f"--root takes one of {', '.join(own_protocols)}, not {root!r}")
@@ -35,14 +40,24 @@ def build_app(hub: Hub) -> web.Application:
 async def serving(settings: GatewaySettings, addresses: Mapping[str, str]) -> AsyncIterator[Hub]:
     """Serve until the block ends. `addresses` gives each game's service."""
     require_free_port(settings.host, settings.port, "--port")
+    https, door = _https(settings), Door(settings)
     hub = Hub(settings, addresses)
     # No access log: sockets carry their token in the address.
-    runner = web.AppRunner(build_app(hub), access_log=None, shutdown_timeout=_STOP_SECONDS)
+    runner = web.AppRunner(
+        build_app(hub, door),
+        access_log=None,
+        shutdown_timeout=_STOP_SECONDS,
+        keepalive_timeout=settings.stall_seconds,
+        read_bufsize=_READ_BYTES,
+    )
     await runner.setup()
     try:
+        assert runner.server is not None
+        door.connections.watch_over(runner.server)
+        hub.tasks.spawn(door.sweep())
         for upstream in hub.games.values():
             hub.tasks.spawn(upstream.run())
-        site = web.TCPSite(runner, settings.host, settings.port, backlog=4096)
+        site = web.TCPSite(runner, settings.host, settings.port, backlog=4096, ssl_context=https)
         await site.start()
         yield hub
         await site.stop()
@@ -50,6 +65,15 @@ async def serving(settings: GatewaySettings, addresses: Mapping[str, str]) -> As
         _send_players_away(hub)
         await runner.cleanup()
         await hub.tasks.cancel()
+
+
+def _https(settings: GatewaySettings) -> ssl.SSLContext | None:
+    if not (settings.tls_cert or settings.tls_key or settings.tls_client_ca):
+        return None
+    context = server_context("GAMEHALL_TLS", settings.tls_cert, settings.tls_key)
+    if settings.tls_client_ca:
+        trust(context, "GAMEHALL_TLS_CLIENT_CA", settings.tls_client_ca)
+    return context
 
 
 def _send_players_away(hub: Hub) -> None:

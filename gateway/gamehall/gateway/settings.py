@@ -3,17 +3,19 @@
 from pathlib import Path
 
 from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import SettingsConfigDict
+
+from gamehall.api.tls import GrpcSecurity
+from gamehall.gateway.guards.settings import GuardSettings
 
 
-class GatewaySettings(BaseSettings):
+class GatewaySettings(GuardSettings, GrpcSecurity):
     model_config = SettingsConfigDict(env_prefix="GAMEHALL_", env_ignore_empty=True)
 
     host: str = "127.0.0.1"
     port: int = Field(8080, ge=1, le=65535)
     data: Path = Path("gamehall-data")
     secret: SecretStr | None = None
-    service_key: SecretStr | None = None
     root: str | None = None
     """A game whose own protocol is served at / as well."""
     static: Path | None = None

@@ -1,12 +1,17 @@
 """WebSockets for every protocol: sending without a task, within limits, to readers of any pace."""
 
 import asyncio
+import contextlib
 import struct
 from collections.abc import Awaitable, Callable
 
-from aiohttp import WSCloseCode, WSMsgType, web
+import orjson
+from aiohttp import WSCloseCode, WSMessage, WSMsgType, web
 
-from gamehall.api.refusal import Invalid
+from gamehall.api.refusal import Invalid, Refusal
+from gamehall.gateway.guards.limits import current_caller
+from gamehall.gateway.guards.pacing import Pacer
+from gamehall.gateway.responses import error_json
 from gamehall.gateway.upstream import Watch
 
 # Frames between json_input's limit and this one still get a coded error; larger ones close the socket.
@@ -16,6 +21,12 @@ _CONGESTED_BYTES = 256 << 10
 _HOPELESS_BYTES = 16 << 20
 _CONGESTION_SECONDS = 60
 _CLOSE_SECONDS = 2
+_DATA = (WSMsgType.TEXT, WSMsgType.BINARY)
+# Pings come to us too, so that they count against the limits.
+_FRAMES = (*_DATA, WSMsgType.PING, WSMsgType.PONG)
+
+Receive = Callable[[str | bytes], Awaitable[None] | None]
+Refuse = Callable[[str | bytes, Refusal], None]
 
 _unflushed: list["Socket"] = []
 
@@ -27,7 +38,7 @@ class Socket:
         self._request = request
         self._everyone = everyone
         self._ws = web.WebSocketResponse(
-            heartbeat=ping_seconds, compress=False, max_msg_size=MAX_FRAME_BYTES, timeout=_CLOSE_SECONDS
+            heartbeat=ping_seconds, autoping=False, compress=False, max_msg_size=MAX_FRAME_BYTES, timeout=_CLOSE_SECONDS
         )
         if not self._ws.can_prepare(request):
             raise Invalid("WEBSOCKET_REQUIRED", "this address takes only WebSocket connections")
@@ -38,6 +49,8 @@ class Socket:
         self._congestion: asyncio.Task[None] | None = None
         self._unanswered = 0
         self._answered: asyncio.Event | None = None
+        self._caller = current_caller.get()
+        self._pacer = Pacer(self._caller) if self._caller else None
         self.watches: list[Watch] = []
         """Paused while the client is behind, and closed with the socket."""
 
@@ -67,14 +80,20 @@ class Socket:
         """Note a request passed upstream. With too many unanswered, reading stops."""
         self._unanswered += 1
 
-    def got_answer(self) -> None:
+    def got_answer(self, size: int = 0) -> None:
+        """Give the size of an answer that may be large, to count it against the client's limits."""
         self._unanswered -= 1
+        if size > 1023 and self._caller:
+            self._caller.owed += size >> 10
         if self._answered:
             self._answered.set()
 
-    async def serve(self, receive: Callable[[str | bytes], Awaitable[None] | None]) -> web.WebSocketResponse:
-        """Upgrade, and pass on each frame until the socket closes. `receive` is awaited if it is async."""
-        ws = self._ws
+    async def serve(self, receive: Receive, refuse: Refuse | None = None) -> web.WebSocketResponse:
+        """Upgrade, and pass on each frame until the socket closes. `receive` is awaited if it is async.
+
+        A frame that is over a limit goes to `refuse` instead, to be answered in the protocol's own form.
+        """
+        ws, caller = self._ws, self._caller
         try:
             await ws.prepare(self._request)
             self._transport = self._request.transport
@@ -82,9 +101,17 @@ class Socket:
             self.flush()
             if self._close_code:
                 self.close()
-            while not self._closing and (message := await ws.receive()).type in (WSMsgType.TEXT, WSMsgType.BINARY):
-                if pending := receive(message.data):
-                    await pending
+            while not self._closing and (message := await ws.receive()).type in _FRAMES:
+                if caller:
+                    caller.owed += 1 + (len(message.data) >> 10)
+                    if caller.owed > caller.credit and not await self._within_limits(message, refuse):
+                        continue
+                if message.type in _DATA:
+                    if pending := receive(message.data):
+                        await pending
+                elif message.type is WSMsgType.PING:
+                    with contextlib.suppress(ConnectionError):
+                        await ws.pong(message.data)
                 if self._unanswered >= MAX_UNANSWERED or self._congestion:
                     await self._until_client_may_go_on()
         finally:
@@ -113,6 +140,19 @@ class Socket:
             transport.abort()
         elif backlog > _CONGESTED_BYTES and not self._congestion:
             self._congestion = asyncio.create_task(self._wait_out_congestion(transport))
+
+    async def _within_limits(self, message: WSMessage, refuse: Refuse | None) -> bool:
+        assert self._pacer and self._ws._reader
+        # aiohttp has no public way to tell how many frames wait.
+        refusal = await self._pacer.hold(len(self._ws._reader._buffer))
+        if refusal and message.type in _DATA:
+            if refuse:
+                refuse(message.data, refusal)
+            else:
+                self.send(orjson.dumps({"error": error_json(refusal)}))
+        if self._pacer.hopeless:
+            self.close(WSCloseCode.POLICY_VIOLATION)
+        return refusal is None
 
     async def _until_client_may_go_on(self) -> None:
         while self._unanswered >= MAX_UNANSWERED:

@@ -50,7 +50,7 @@ async def serve_socket(hub: Hub, request: web.Request) -> web.StreamResponse:
     socket.watches.append(upstream.watch(watch, session))
     session.beat_every(hub.settings.heartbeat_seconds)
     try:
-        return await socket.serve(session.receive)
+        return await socket.serve(session.receive, session.refuse)
     finally:
         session.stop_beating()
 
@@ -59,6 +59,13 @@ def _refuse(socket: Socket, refusal: Refusal) -> None:
     socket.send(orjson.dumps({"error": error_json(refusal)}))
     status = http_status(refusal)
     socket.close(WSCloseCode.TRY_AGAIN_LATER if status == 503 else 4000 + status)
+
+
+def _take_id(frame: dict[str, Any]) -> int | str | None:
+    given = frame.pop("id", None)
+    if given is None or isinstance(given, int) or (isinstance(given, str) and len(given) <= _MAX_ID):
+        return given
+    raise Invalid("WRONG_TYPE", f"id must be a whole number, or a string of up to {_MAX_ID} characters")
 
 
 @lru_cache(maxsize=4)
@@ -103,14 +110,18 @@ class _Session:
         if self._heartbeat:
             self._heartbeat.cancel()
 
+    def refuse(self, text: str | bytes, refusal: Refusal) -> None:
+        try:
+            frame_id = _take_id(parse_object(text))
+        except Refusal:
+            frame_id = None
+        self._socket.send(orjson.dumps({"id": frame_id, "error": error_json(refusal)}))
+
     def receive(self, text: str | bytes) -> None:
         frame_id = None
         try:
             frame = parse_object(text)
-            given = frame.pop("id", None)
-            if not (given is None or isinstance(given, int) or (isinstance(given, str) and len(given) <= _MAX_ID)):
-                raise Invalid("WRONG_TYPE", f"id must be a whole number, or a string of up to {_MAX_ID} characters")
-            frame_id = given
+            frame_id = _take_id(frame)
             key, fields = frame.popitem() if len(frame) == 1 else ("", None)
             operation = _FRAMES.get(key) or _FRAMES.get(folded(key))
             if operation is None:
@@ -127,9 +138,11 @@ class _Session:
         self._upstream.send(operation.rpc, request.SerializeToString(), answer, from_player=True)
 
     def _answer(self, frame_id: object, rpc: str, result: bytes | Refusal) -> None:
-        self._socket.got_answer()
         if isinstance(result, Refusal):
+            self._socket.got_answer()
             self._socket.send(orjson.dumps({"id": frame_id, "error": error_json(result)}))
         else:
             response = self._schema.message(f"{rpc}Response").FromString(result)
-            self._socket.send(orjson.dumps({"id": frame_id, "result": to_json(response)}))
+            text = orjson.dumps({"id": frame_id, "result": to_json(response)})
+            self._socket.got_answer(len(text))
+            self._socket.send(text)

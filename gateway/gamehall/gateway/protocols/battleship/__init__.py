@@ -1,5 +1,5 @@
 """Battleship's own protocol: four HTTP routes, and a socket of {type, msg} frames."""
 
-from gamehall.gateway.protocols.battleship.rooms import routes
+from gamehall.gateway.protocols.battleship.rooms import error_response, routes
 
-__all__ = ["routes"]
+__all__ = ["error_response", "routes"]

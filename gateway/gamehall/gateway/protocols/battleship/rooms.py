@@ -59,15 +59,19 @@ async def _with_plain_errors(handler: Handler, gone: str, request: web.Request) 
     try:
         return await handler(request)
     except Refusal as refusal:
-        status, text = _TEXTS.get(refusal.code, (http_status(refusal), refusal.message))
-        if refusal.status == Status.UNAUTHENTICATED:
-            text = "unauthorized"
-        elif refusal.code in _GONE:
-            status, text = 404, gone
-        # The protocol's own client shows errors as markup.
-        response = json_response({"error": html.escape(text, quote=False)}, status)
-        response.headers["X-Error-Code"] = refusal.code
-        return response
+        return error_response(refusal, gone)
+
+
+def error_response(refusal: Refusal, gone: str = "") -> web.Response:
+    status, text = _TEXTS.get(refusal.code, (http_status(refusal), refusal.message))
+    if refusal.status == Status.UNAUTHENTICATED:
+        text = "unauthorized"
+    elif refusal.code in _GONE:
+        status, text = 404, gone
+    # The protocol's own client shows errors as markup.
+    response = json_response({"error": html.escape(text, quote=False)}, status)
+    response.headers["X-Error-Code"] = refusal.code
+    return response
 
 
 class _Rooms:
@@ -134,7 +138,7 @@ class _Rooms:
         presence = Presence(connection_id=secrets.token_hex(8), join=True, name=player.name)
         try:
             await session.open(rpc.WatchRequest(match_id=room_id, player_id=player.id, presence=presence))
-            return await socket.serve(session.receive)
+            return await socket.serve(session.receive, session.refuse)
         finally:
             socket.release()
 

@@ -72,6 +72,9 @@ class Session:
             else:
                 self._play(kind, message)
 
+    def refuse(self, text: str | bytes, refusal: Refusal) -> None:
+        self._socket.send(orjson.dumps({"type": "error", "msg": refusal.message, "code": refusal.code}))
+
     def _play(self, kind: str, message: str) -> None:
         if len(message) > _MAX_MSG:
             self._send("error", "Field must be 10x10" if kind == "place" else "invalid input")
