@@ -6,7 +6,6 @@ closes, so that a supervisor that is killed leaves nothing behind.
 
 import asyncio
 import contextlib
-import logging
 import os
 import signal
 import sys
@@ -14,20 +13,44 @@ import threading
 from collections.abc import Coroutine
 from typing import Any
 
+from gamehall.api.runtime import StartupError
+from gamehall.api.telemetry_settings import TelemetrySettings
+from gamehall.cli import logs, options
+
 SUPERVISED = "GAMEHALL_SUPERVISED"
 READY = "gamehall-ready"
 FAILED = "gamehall-failed: "
 
 
 def run(main: Coroutine[Any, Any, None], name: str) -> None:
-    logging.basicConfig(level=logging.INFO, format=f"%(asctime)s {name} %(levelname)s %(message)s")
+    try:
+        _start_telemetry(name)
+    except StartupError:
+        main.close()
+        raise
     _raise_open_file_limit()
     try:
         from uvloop import run as run_loop
     except ImportError:
-        asyncio.run(main)
+        asyncio.run(_with_careful_logs(main))
     else:
-        run_loop(main)
+        run_loop(_with_careful_logs(main))
+
+
+def _start_telemetry(name: str) -> None:
+    settings = options.load(TelemetrySettings)
+    logs.configure(name, settings)
+    if settings.traces:
+        try:
+            from gamehall.api import tracing
+        except ImportError:
+            raise StartupError("GAMEHALL_TRACES needs the `traces` extra: pip install '.[traces]'") from None
+        tracing.start(name)
+
+
+async def _with_careful_logs(main: Coroutine[Any, Any, None]) -> None:
+    asyncio.get_running_loop().set_exception_handler(logs.report_loop_failure)
+    await main
 
 
 def stop_signal() -> asyncio.Event:

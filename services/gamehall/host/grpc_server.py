@@ -2,8 +2,6 @@
 
 import asyncio
 import contextlib
-import hmac
-import ipaddress
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Coroutine
 from typing import Any, NoReturn
 
@@ -13,10 +11,14 @@ from google.rpc import error_details_pb2, status_pb2
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 from grpc_status import rpc_status
+from pydantic import SecretStr
 
 from gamehall.api.refusal import ERROR_DOMAIN, Refusal, Status, Unavailable
 from gamehall.api.runtime import StartupError, address, require_free_port
+from gamehall.api.telemetry_settings import bears
+from gamehall.api.tls import is_loopback
 from gamehall.engine import AnyEngine
+from gamehall.host import metrics
 from gamehall.host.hall import Hall
 from gamehall.host.link import Link
 from gamehall.host.methods import Methods
@@ -40,13 +42,6 @@ _OPTIONS = [
 ]
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 @contextlib.asynccontextmanager
 async def serving(engine: AnyEngine, store: Store, settings: ServiceSettings) -> AsyncIterator[Hall]:
     """Serve until the block ends, then drain and close the store."""
@@ -54,10 +49,13 @@ async def serving(engine: AnyEngine, store: Store, settings: ServiceSettings) ->
     try:
         server = GameServer(hall)
         await server.start()
-        try:
+        async with contextlib.AsyncExitStack() as running:
+            running.push_async_callback(server.stop)
+            if settings.metrics_port:
+                from gamehall.host.metrics_server import serving_metrics
+
+                await running.enter_async_context(serving_metrics(settings, settings.metrics_port, server.is_ready))
             yield hall
-        finally:
-            await server.stop()
     finally:
         await hall.close()
 
@@ -67,11 +65,10 @@ class GameServer:
         self._hall = hall
         self._methods = Methods(hall)
         self._health = health.aio.HealthServicer()
+        self._healthy = False
         self._open_streams: set[asyncio.Task[None]] = set()
         key = hall.settings.service_key
-        self._server = grpc.aio.server(
-            interceptors=[_KeyCheck(key.get_secret_value())] if key else None, options=_OPTIONS
-        )
+        self._server = grpc.aio.server(interceptors=[_KeyCheck(key)] if key else None, options=_OPTIONS)
         self._names = [service.full_name for service in self._methods.services]
 
     async def start(self) -> None:
@@ -84,7 +81,10 @@ class GameServer:
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
         reflection.enable_server_reflection([*self._names, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
         require_free_port(settings.host, settings.grpc_port, "--grpc-port")
-        server.add_insecure_port(address(settings.host, settings.grpc_port))
+        if credentials := settings.server_credentials():
+            server.add_secure_port(address(settings.host, settings.grpc_port), credentials)
+        else:
+            server.add_insecure_port(address(settings.host, settings.grpc_port))
         await self._report_health(True)
         await server.start()
         self._hall.tasks.spawn(Upkeep(self._hall, self._report_health).run())
@@ -97,7 +97,11 @@ class GameServer:
             task.cancel()
         await self._server.stop(_STOP_SECONDS)
 
+    def is_ready(self) -> bool:
+        return self._healthy and not self._hall.draining
+
     async def _report_health(self, healthy: bool) -> None:
+        self._healthy = healthy
         status = health_pb2.HealthCheckResponse.SERVING if healthy else health_pb2.HealthCheckResponse.NOT_SERVING
         for name in ["", *self._names]:
             await self._health.set(name, status)
@@ -107,9 +111,16 @@ class GameServer:
 
         async def unary(request: bytes, context: Context) -> bytes:
             future: asyncio.Future[bytes | Refusal] = asyncio.get_running_loop().create_future()
-            self._methods.call(
-                name, request, False, lambda result: None if future.done() else future.set_result(result)
-            )
+
+            def answer(result: bytes | Refusal) -> None:
+                if not future.done():
+                    future.set_result(result)
+
+            if traced := self._methods.traced:
+                traceparent = dict(context.invocation_metadata() or ()).get("traceparent", "")
+                self._methods.call(name, request, False, traced(name, str(traceparent), answer))
+            else:
+                self._methods.call(name, request, False, answer)
             result = await future
             return await abort(context, result) if isinstance(result, Refusal) else result
 
@@ -154,6 +165,7 @@ async def _relay(messages: AsyncGenerator[bytes, None], context: Context) -> Non
 
 
 async def abort(context: Context, refusal: Refusal) -> NoReturn:
+    metrics.count_refusal(refusal.code)
     status = status_pb2.Status(code=refusal.status, message=refusal.message)
     info = error_details_pb2.ErrorInfo(reason=refusal.code, domain=ERROR_DOMAIN, metadata=refusal.details)
     status.details.add().Pack(info)
@@ -164,8 +176,8 @@ async def abort(context: Context, refusal: Refusal) -> NoReturn:
 class _KeyCheck(grpc.aio.ServerInterceptor):
     """Asks for the service key on every RPC but health."""
 
-    def __init__(self, key: str) -> None:
-        self._key = key.encode()
+    def __init__(self, key: SecretStr) -> None:
+        self._key = key
 
     async def intercept_service(
         self,
@@ -173,10 +185,7 @@ class _KeyCheck(grpc.aio.ServerInterceptor):
         handler_call_details: grpc.HandlerCallDetails,
     ) -> Any:
         header = dict(handler_call_details.invocation_metadata or ()).get("authorization", "")
-        scheme, _, offered = str(header).strip().partition(" ")
-        if handler_call_details.method.startswith(f"/{health.SERVICE_NAME}/") or (
-            scheme.lower() == "bearer" and hmac.compare_digest(offered.strip().encode(), self._key)
-        ):
+        if handler_call_details.method.startswith(f"/{health.SERVICE_NAME}/") or bears(str(header), self._key):
             return await continuation(handler_call_details)
         return grpc.stream_stream_rpc_method_handler(_refuse_key)
 

@@ -6,14 +6,24 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from gamehall.api.outbox import Outbox
-from gamehall.api.refusal import Refusal
+from gamehall.api.refusal import Refusal, Status, Unavailable
 from gamehall.api.v1.link_pb2 import Call, Failure, LinkRequest, LinkResponse, Reply
+from gamehall.engine.contract import decode
+from gamehall.host import metrics
 from gamehall.host.hall import Hall
-from gamehall.host.methods import Methods
+from gamehall.host.methods import Answer, Methods
 from gamehall.host.watching import Watch
 
 # With this many batches unsent, watchers are set aside to catch up from the store.
 _MAX_BACKLOG = 4
+# With this many, large answers give way to a refusal; and with this many, nobody is reading at all.
+_TIGHT_BACKLOG = 24
+_HOPELESS_BACKLOG = 64
+_LARGE_ANSWER_BYTES = 4096
+MAX_OPEN_CALLS = 50_000
+MAX_WATCHES = 200_000
+# A long batch gives way to other callers after this many moves, or a sixteenth as many other calls.
+_SLICE = 512
 
 
 class Link:
@@ -23,6 +33,7 @@ class Link:
         self._lease = secrets.token_hex(8)
         self.outbox = Outbox(LinkResponse)
         self._watches: dict[int, tuple[Watch, _LinkOutlet]] = {}
+        self._open_calls = 0
         self._last_event: tuple[LinkResponse, bytes, Reply] | None = None
 
     async def serve(
@@ -30,14 +41,22 @@ class Link:
     ) -> None:
         await write(b"")
         sender = asyncio.create_task(self.outbox.run(write))
+        metrics.LINKS.inc()
         try:
             while (message := await read()) is not None:
-                batch = LinkRequest.FromString(message)
+                batch = decode(LinkRequest, message, "the batch")
                 calls = batch.calls
                 self.outbox.note_arrival(receipt=batch.received, content=bool(calls))
+                effort = 0
                 for call in calls:
-                    self._dispatch(call)
+                    effort += self._dispatch(call)
+                    if effort >= _SLICE:
+                        effort = 0
+                        await asyncio.sleep(0)
+                if self.outbox.backlog >= _HOPELESS_BACKLOG:
+                    raise Refusal(Status.RESOURCE_EXHAUSTED, "NOT_READING", "the link's answers are not being read")
         finally:
+            metrics.LINKS.dec()
             # The gateway may only be restarting, so its players stay until the lease lapses.
             self._hall.leases.discard(self._lease)
             for watch, _ in self._watches.values():
@@ -45,10 +64,20 @@ class Link:
             sender.cancel()
             await asyncio.gather(sender, return_exceptions=True)
 
-    def _dispatch(self, call: Call) -> None:
+    def _dispatch(self, call: Call) -> int:
+        """Gives the call's share of a slice."""
         method, call_id = call.method, call.id
         if method not in ("Watch", "Unwatch", "Pause", "Resume"):
-            self._methods.call(method, call.request, call.from_player, partial(self.answer, call_id))
+            answer: Answer = partial(self._answer_call, call_id)
+            if self._methods.traced:
+                answer = self._methods.traced(method, call.traceparent, answer)
+            self._open_calls += 1
+            if self._open_calls > MAX_OPEN_CALLS:
+                answer(_overloaded())
+            else:
+                self._methods.call(method, call.request, call.from_player, answer)
+        elif method == "Watch" and len(self._watches) >= MAX_WATCHES:
+            self.answer(call_id, _overloaded())
         elif method == "Watch":
             self.end_watch(call_id)
             outlet = _LinkOutlet(self, call_id)
@@ -57,14 +86,26 @@ class Link:
             self.end_watch(call_id)
         elif call_id in self._watches:
             self._watches[call_id][1].set_paused(method == "Pause")
+        return 1 if method == "Play" else 16
 
     def end_watch(self, call_id: int) -> None:
         if found := self._watches.pop(call_id, None):
             found[0].close(disconnect=True)
 
+    def _answer_call(self, call_id: int, result: bytes | Refusal) -> None:
+        self._open_calls -= 1
+        if isinstance(result, Refusal):
+            self.answer(call_id, result)
+        elif len(result) > _LARGE_ANSWER_BYTES and self.outbox.backlog >= _TIGHT_BACKLOG:
+            self.answer(call_id, _overloaded())
+        else:
+            self._last_event = None
+            self.outbox.batch_for(len(result)).replies.add(ids=(call_id,), response=result)
+
     def answer(self, call_id: int, result: bytes | Refusal) -> None:
         self._last_event = None
         if isinstance(result, Refusal):
+            metrics.count_refusal(result.code)
             failure = Failure(status=result.status, code=result.code, message=result.message, details=result.details)
             self.outbox.batch_for(failure.ByteSize()).replies.add(ids=(call_id,), failure=failure)
         else:
@@ -79,6 +120,10 @@ class Link:
         else:
             batch = self.outbox.batch_for(len(body))
             self._last_event = (batch, body, batch.replies.add(ids=(call_id,), seqs=(seq,), event=body))
+
+
+def _overloaded() -> Refusal:
+    return Unavailable("OVERLOADED", "the service has too much to answer; try again, with the same move id")
 
 
 class _LinkOutlet:

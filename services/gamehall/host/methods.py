@@ -20,6 +20,7 @@ from gamehall.api.refusal import Refusal, Status, quoted
 from gamehall.api.v1 import link_pb2, match_service_pb2
 from gamehall.engine import Calculator
 from gamehall.engine.contract import decode
+from gamehall.host import metrics
 from gamehall.host.hall import Hall
 from gamehall.host.match_api import MatchApi
 from gamehall.host.results import RESULT_SERVICE, Results
@@ -45,6 +46,12 @@ class Methods:
         self._handlers: dict[str, tuple[type[Message], Handler]] = {}
         self.streams: dict[str, Stream] = {"Watch": partial(watch_stream, hall, lease=secrets.token_hex(8))}
         self.services: list[ServiceDescriptor] = []
+        self.traced: Callable[[str, str, Answer], Answer] | None = None
+        """With traces on: takes a method and its caller's traceparent, and wraps the answer in a span."""
+        if hall.settings.traces:
+            from gamehall.host.traces import traced
+
+            self.traced = partial(traced, hall.engine.name)
         self.matches = MatchApi(hall)
         self.add_service(MATCH_SERVICE, self.matches)
         self.add_service(LINK_SERVICE, self)
@@ -89,6 +96,7 @@ class Methods:
         try:
             if name not in self._handlers:
                 raise Refusal(Status.UNIMPLEMENTED, "UNKNOWN_METHOD", f"there is no method {quoted(name)}")
+            metrics.CALLS.labels(name).inc()
             request_type, handler = self._handlers[name]
             result = (await handler(decode(request_type, request, "the request"), from_player)).SerializeToString()
         except Refusal as refusal:

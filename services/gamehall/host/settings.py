@@ -2,18 +2,21 @@
 
 from pathlib import Path
 
-from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field
+from pydantic_settings import SettingsConfigDict
+
+from gamehall.api.telemetry_settings import TelemetrySettings
+from gamehall.api.tls import GrpcSecurity
 
 
-class ServiceSettings(BaseSettings):
+class ServiceSettings(GrpcSecurity, TelemetrySettings):
     model_config = SettingsConfigDict(env_prefix="GAMEHALL_", env_ignore_empty=True)
 
     host: str = "127.0.0.1"
     grpc_port: int = Field(50051, ge=1, le=65535)
     data: Path = Path("gamehall-data")
     database: str | None = Field(None, repr=False)
-    service_key: SecretStr | None = None
+    metrics_port: int | None = Field(None, ge=1, le=65535)
     grace_seconds: float = Field(20, gt=0)
     """How long players stay connected after their gateway or service has gone."""
     heartbeat_seconds: float = Field(15, gt=0)

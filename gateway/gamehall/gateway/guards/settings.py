@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings
+
+from gamehall.api.telemetry_settings import TelemetrySettings
 
 
-class GuardSettings(BaseSettings):
+class GuardSettings(TelemetrySettings):
     tls_cert: Path | None = None
     tls_key: Path | None = None
     tls_client_ca: Path | None = None

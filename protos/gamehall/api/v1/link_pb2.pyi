@@ -71,6 +71,7 @@ class Call(_message.Message):
     METHOD_FIELD_NUMBER: _builtins.int
     REQUEST_FIELD_NUMBER: _builtins.int
     FROM_PLAYER_FIELD_NUMBER: _builtins.int
+    TRACEPARENT_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Unique among this link's open calls and watches."""
     method: _builtins.str
@@ -81,6 +82,8 @@ class Call(_message.Message):
     """The serialized request."""
     from_player: _builtins.bool
     """A player wrote this request, so nothing in it gets a backend's rights."""
+    traceparent: _builtins.str
+    """The caller's span, as a W3C Trace Context header; empty without traces."""
     def __init__(
         self,
         *,
@@ -88,10 +91,11 @@ class Call(_message.Message):
         method: _builtins.str = ...,
         request: _builtins.bytes = ...,
         from_player: _builtins.bool = ...,
+        traceparent: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_player", b"from_player", "id", b"id", "method", b"method", "request", b"request"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_player", b"from_player", "id", b"id", "method", b"method", "request", b"request", "traceparent", b"traceparent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -45,6 +45,7 @@ def serve(
     # Passed in the environment, since a database's password must not show in the process list.
     flags = {"host": host, "port": port, "data": data, "database": database, "root": root, "static": static}
     shared = {f"GAMEHALL_{name.upper()}": str(value) for name, value in flags.items() if value is not None}
+    shared |= {**back.settings_to_call_itself(), "GAMEHALL_METRICS_PORT": ""}
     addresses = {game: address(_reachable(grpc_host), game_port) for game, game_port in ports.items()}
     children = [
         Child("gateway", ["gateway", *(f"--service={game}={where}" for game, where in addresses.items())], shared),
@@ -53,7 +54,7 @@ def serve(
             for game, game_port in ports.items()
         ),
     ]
-    url = f"http://{address(_reachable(front.host), front.port)}"
+    url = f"{_scheme(front)}://{address(_reachable(front.host), front.port)}"
     lines = {
         "Browser": f"{url}/",
         "JSON API": f"{url}/api/v1/openapi.json",
@@ -76,6 +77,7 @@ def service(
     ] = None,
     data: options.Data = None,
     database: options.Database = None,
+    metrics_port: Annotated[int | None, typer.Option(help="Serve /metrics over HTTP on this port.")] = None,
 ) -> None:
     """Run one game's gRPC service."""
     from gamehall.host.grpc_server import serving
@@ -84,7 +86,9 @@ def service(
     engine = load_engine(game)
     if grpc_port is None and not os.environ.get("GAMEHALL_GRPC_PORT"):
         grpc_port = options.grpc_ports([*game_names(), engine.name], options.FIRST_GRPC_PORT)[engine.name]
-    settings = options.load(ServiceSettings, host=host, grpc_port=grpc_port, data=data, database=database)
+    settings = options.load(
+        ServiceSettings, host=host, grpc_port=grpc_port, data=data, database=database, metrics_port=metrics_port
+    )
 
     async def main() -> None:
         stop = process.stop_signal()
@@ -118,6 +122,8 @@ def gateway(
     local = options.grpc_ports(game_names(), options.FIRST_GRPC_PORT)
     addresses = dict(map(_split_service, service)) if service else {g: f"127.0.0.1:{p}" for g, p in local.items()}
 
+    url = f"{_scheme(settings)}://{address(settings.host, settings.port)}"
+
     async def main() -> None:
         stop = process.stop_signal()
         try:
@@ -127,7 +133,7 @@ def gateway(
                     if all(upstream.linked for upstream in hub.games.values()):
                         break
                     await asyncio.sleep(0.02)
-                process.report_ready(f"the gateway serves http://{address(settings.host, settings.port)}/")
+                process.report_ready(f"the gateway serves {url}/")
                 await stop.wait()
         except ValidationError as error:
             # A protocol's own settings are read as its routes are made.
@@ -141,6 +147,10 @@ def _split_service(text: str) -> tuple[str, str]:
     if not (game.strip() and where.strip()):
         raise StartupError(f"--service takes GAME=HOST:PORT, not {text!r}")
     return game.strip().lower(), where.strip()
+
+
+def _scheme(settings: GatewaySettings) -> str:
+    return "https" if settings.tls_cert else "http"
 
 
 def _reachable(host: str) -> str:
