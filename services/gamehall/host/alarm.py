@@ -30,6 +30,10 @@ class Alarm:
         self._ticking = False
         self.thinking = False
 
+    @property
+    def ringing(self) -> bool:
+        return self._ticking or self.thinking
+
     def set(self) -> None:
         record = self._runner.record
         due, bot_due = 0 if self._ticking else record.due_ms, 0 if self.thinking else record.bot_due_ms
@@ -47,7 +51,11 @@ class Alarm:
 
     def _ring(self) -> None:
         self._timer = None
-        record, tasks, now = self._runner.record, self._runner.hall.tasks, now_ms()
+        runner = self._runner
+        if runner.hall.runners.get(runner.match_id) is not runner:
+            # It has left memory, and a match must never have two runners.
+            return
+        record, tasks, now = runner.record, runner.hall.tasks, now_ms()
         if 0 < record.due_ms <= now and not self._ticking:
             self._ticking = True
             tasks.spawn(self._tick())

@@ -21,6 +21,8 @@ class Committer:
         self._writes: list[Write] = []
         self._callbacks: list[Committed] = []
         self._work = asyncio.Event()
+        self.failed = False
+        """A commit has failed since this was last cleared."""
 
     def add(self, write: Write, committed: Committed) -> None:
         self._writes.append(write)
@@ -46,7 +48,9 @@ class Committer:
                 metrics.COMMANDS.inc(sum(results))
                 metrics.COMMIT_SECONDS.observe(asyncio.get_running_loop().time() - started)
             except Exception as error:
-                log.warning("a commit failed: %s", error)
+                if not (self.failed and isinstance(error, StoreError)):
+                    log.warning("a commit failed: %s", error)
+                self.failed = True
                 failure = error if isinstance(error, StoreError) else StoreError(type(error).__name__)
                 results = [failure] * len(writes)
             for index, committed in enumerate(callbacks):

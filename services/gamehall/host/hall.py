@@ -9,7 +9,8 @@ from gamehall.host import metrics
 from gamehall.host.bots import Bots
 from gamehall.host.committer import Committer
 from gamehall.host.creation import is_match_id
-from gamehall.host.runner import Job, Runner, match_not_found
+from gamehall.host.pulse import Pulse, stalled
+from gamehall.host.runner import Runner, match_not_found
 from gamehall.host.settings import ServiceSettings
 from gamehall.store.base import Store, StoreError
 
@@ -27,6 +28,9 @@ class Hall:
         """The leases that this process keeps alive."""
         self.draining = False
         self.tasks.spawn(self.committer.run())
+        self.pulse = Pulse(self._drop_requests)
+        if store.shared:
+            self.tasks.spawn(self.pulse.run())
         store.listen(self.note_position)
         metrics.MATCHES.set_function(self.runners.__len__)
 
@@ -50,9 +54,13 @@ class Hall:
         runner = self.runners.get(match_id)
         if runner and position > runner.position:
             if runner.watchers or runner.holds:
-                runner.submit(Job(None, lambda _: None))
+                runner.catch_up()
             elif not runner.in_use:
                 self.forget(runner)
+
+    def _drop_requests(self) -> None:
+        for runner in list(self.runners.values()):
+            runner.give_up(stalled())
 
     async def keep_lease(self, lease: str) -> None:
         if lease not in self.leases:

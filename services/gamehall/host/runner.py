@@ -41,6 +41,9 @@ class Job(NamedTuple):
     """For `create`, the record to open."""
 
 
+_CATCH_UP = Job(None, lambda _: None)
+
+
 class Runner:
     """Most commands take the quick way, with no task and no read of the store.
 
@@ -63,10 +66,12 @@ class Runner:
         """Callers that need it to stay in memory across an await."""
         self._queue: deque[Job] = deque()
         self._busy = False
+        self._catching_up = False
+        self._given_up: Refusal | None = None
 
     @property
     def in_use(self) -> bool:
-        return self._busy or bool(self.holds or self.watchers) or self.alarm.thinking
+        return self._busy or bool(self.holds or self.watchers) or self.alarm.ringing
 
     def submit(self, job: Job) -> None:
         if not self._busy:
@@ -90,6 +95,22 @@ class Runner:
         if not self.trusted or self.hall.store.shared:
             await self.run(None)
         return self.record
+
+    def catch_up(self) -> None:
+        """Load what another replica wrote. Any number of notices share one place in the queue."""
+        if not self._busy:
+            self._start(_CATCH_UP)
+        elif not self._catching_up:
+            self._catching_up = True
+            self._queue.append(_CATCH_UP)
+
+    def give_up(self, refusal: Refusal) -> None:
+        """Refuse the jobs that wait, and the one under way unless it is already being committed."""
+        if self._busy:
+            waiting, self._queue = self._queue, deque()
+            self._given_up, self._catching_up = refusal, False
+            for job in waiting:
+                job.done(refusal)
 
     def _start(self, job: Job) -> None:
         self._busy = True
@@ -126,6 +147,7 @@ class Runner:
         try:
             job.done(result)
         finally:
+            self._given_up = None
             if self._queue:
                 self._start(self._queue.popleft())
             else:
@@ -137,6 +159,10 @@ class Runner:
         result: Ruling | Refusal
         try:
             result = await (self._resolve_doubt(*in_doubt) if in_doubt else self._judge_carefully(job))
+        except StoreError as failure:
+            # Each would wait for the store in its turn, and might land long after its caller has left.
+            self.give_up(failure)
+            result = failure
         except Refusal as refusal:
             result = refusal
         except Exception:
@@ -147,6 +173,8 @@ class Runner:
 
     async def _judge_carefully(self, job: Job) -> Ruling:
         command = job.command
+        if job is _CATCH_UP:
+            self._catching_up = False
         for _ in range(_MAX_ATTEMPTS):
             if not self.trusted or self.hall.store.shared:
                 await self._load()
@@ -158,13 +186,17 @@ class Runner:
                 raise match_not_found(self.match_id)
             if command is None:
                 return Ruling(self.record, Entry(), (), saved=False)
-            if command.move_id and (first := await self._first_result(command)):
-                return first
             if command is not TICK:
                 await self._do_what_is_overdue()
+            # After the last load, or a move that has just landed elsewhere would be refused for following itself.
+            if command.move_id and (first := await self._first_result(command)):
+                return first
             before = self.record if job.initial is None else job.initial
             engine = self.hall.engine
             ruling = await consult(engine, judge, engine, before, command, now_ms(), dry_run=job.dry_run)
+            self.hall.pulse.stalls()
+            if self._given_up:
+                raise self._given_up
             if not ruling.saved or await self._commit(ruling):
                 return ruling
         raise Unavailable("CONTENTION", "other replicas kept changing the match; try again")
@@ -177,6 +209,8 @@ class Runner:
         if not self._is_repeat(entry.command, command):
             message = f"move id {quoted(command.move_id, 64)} was already used for another move"
             raise Refusal(Status.ALREADY_EXISTS, "MOVE_ID_REUSED", message)
+        if row.position > self.position:
+            await self._load()
         return Ruling(self.record, entry, audience.told_in(entry), saved=True)
 
     def _is_repeat(self, first: Command, again: Command) -> bool:
@@ -226,12 +260,16 @@ class Runner:
     async def _load(self) -> None:
         store, first_load = self.hall.store, not self.position
         row = await store.load(self.match_id)
+        if (row.position if row else 0) < self.position:
+            log.error("the store has lost commands of match %s, as after a restore", self.match_id)
+            self.record, self.position, first_load = MatchRecord(), 0, True
+            self.watchers.fail_all(Unavailable("MATCH_RESTORED", "the match has gone back to a backup; watch it again"))
         if row and row.position > self.position:
             told = None
             missed = row.position - self.position
             if self.watchers and missed <= _MAX_ROWS_TO_RELAY:
                 rows = await store.read(self.match_id, self.position + 1, missed)
-                if rows[-1].position == row.position:
+                if len(rows) == missed and rows[-1].position == row.position:
                     told = [each for row in rows for each in audience.told_in(Entry.FromString(row.data))]
             self.record, self.position = MatchRecord.FromString(row.data), row.position
             self.watchers.publish_with_roster(told, self.record)

@@ -18,6 +18,7 @@ _PERIOD_SECONDS = 0.5
 _HEAD_START_MS = 500
 _CLAIM_MS = 3000
 _BATCH = 500
+_SWEEP_MS = 2000
 
 
 class Upkeep:
@@ -25,6 +26,8 @@ class Upkeep:
         self._hall = hall
         self._report_health = report_health
         self._renew_at_ms = 0
+        self._sweep_at_ms = 0
+        self._stalls = 0
         # Those who were connected before a restart or an outage get a whole grace period to return.
         self._no_evictions_until_ms = hall.lease_expiry()
 
@@ -34,16 +37,26 @@ class Upkeep:
             self._let_idle_matches_go()
             was_healthy = healthy
             try:
+                if self._hall.committer.failed or not healthy:
+                    # A full disk still takes reads and small changes, so those prove nothing.
+                    await self._hall.store.probe()
+                    self._hall.committer.failed = False
                 await self._tend_leases()
                 await self._wake_due_matches()
                 await self._notice_missed_writes()
                 healthy = True
             except StoreError as error:
                 healthy = False
-                self._renew_at_ms, self._no_evictions_until_ms = 0, self._hall.lease_expiry()
+                self._renew_at_ms = self._sweep_at_ms = 0
                 if was_healthy:
                     log.warning("%s", error)
+            except Exception:
+                log.exception("the upkeep failed")
+            if not (healthy and was_healthy):
+                self._no_evictions_until_ms = self._hall.lease_expiry()
             if healthy != was_healthy:
+                if healthy:
+                    log.info("the store is available again")
                 await self._report_health(healthy)
             await asyncio.sleep(_PERIOD_SECONDS)
 
@@ -60,6 +73,9 @@ class Upkeep:
             return
         self._renew_at_ms = now + round(hall.settings.grace_seconds * 100)
         await hall.store.renew_leases(list(hall.leases), hall.lease_expiry())
+        if self._stalls != (stalls := hall.pulse.stalls()):
+            # Whatever stopped us may have stopped the other replicas too.
+            self._stalls, self._no_evictions_until_ms = stalls, hall.lease_expiry()
         if now >= self._no_evictions_until_ms:
             lapsed = await hall.store.lapsed_connections(now, _BATCH)
             await asyncio.gather(*(self._disconnect(match_id, lease) for match_id, lease in lapsed))
@@ -83,9 +99,10 @@ class Upkeep:
 
     async def _notice_missed_writes(self) -> None:
         """The log is the truth when a replica's notice is lost, or a commit's outcome is unknown."""
-        hall = self._hall
-        shared = hall.store.shared
-        watched = [r.match_id for r in hall.runners.values() if (shared or not r.trusted) and r.watchers]
+        hall, now = self._hall, now_ms()
+        if sweep := hall.store.shared and now >= self._sweep_at_ms:
+            self._sweep_at_ms = now + _SWEEP_MS
+        watched = [r.match_id for r in hall.runners.values() if (sweep or not r.trusted) and r.watchers]
         if watched:
             for match_id, position in (await hall.store.positions(watched)).items():
                 hall.note_position(match_id, position)

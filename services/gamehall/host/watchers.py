@@ -95,6 +95,10 @@ class Watchers:
             if refusal := _displaced(watcher, record):
                 self._fail(watcher, refusal)
 
+    def fail_all(self, refusal: Refusal) -> None:
+        for watcher in list(self._all):
+            self._fail(watcher, refusal)
+
     def _fail(self, watcher: Watcher, refusal: Refusal) -> None:
         self.remove(watcher)
         watcher.outlet.fail(refusal)

@@ -62,9 +62,10 @@ class Watch:
 
     async def _attach(self, runner: Runner, request: WatchRequest) -> None:
         hall, player_id = self._hall, request.player_id
-        await runner.current()
         if request.HasField("presence"):
             await self._connect(runner, request)
+        else:
+            await runner.current()
         record = runner.record
         ticket = audience.ticket_of(record, player_id)
         latest = audience.revision(record.counts, ticket)
@@ -88,9 +89,10 @@ class Watch:
         player_id = checked_id(required(request.player_id, "player_id"), "player_id", MAX_PLAYER_ID)
         checked_id(required(presence.connection_id, "presence.connection_id"), "presence.connection_id", 64)
         presence.name = clean_text(presence.name, "presence.name", MAX_PLAYER_NAME)
-        await self._hall.keep_lease(self._lease)
         goodbye = Command.Disconnect(connection_id=presence.connection_id, lease=self._lease)
         self._goodbye = Command(player_id=player_id, disconnect=goodbye)
+        await runner.current()
+        await self._hall.keep_lease(self._lease)
         await runner.run(Command(player_id=player_id, connect=Command.Connect(presence=presence, lease=self._lease)))
 
 

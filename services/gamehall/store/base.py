@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from gamehall.api.refusal import Unavailable
 
+PROBE_BYTES = 1 << 20
+
 
 class StoreError(Unavailable):
     """The store did not answer. If it was committing, the outcome is unknown."""
@@ -74,6 +76,10 @@ class Store(ABC):
     @abstractmethod
     async def commit(self, writes: Sequence[Write]) -> Sequence[bool]:
         """Store writes to different matches durably. False marks each that lost a conflict."""
+
+    @abstractmethod
+    async def probe(self) -> None:
+        """Raise StoreError unless there is room for PROBE_BYTES more. It leaves nothing behind."""
 
     @abstractmethod
     async def load(self, match_id: str) -> Row | None:

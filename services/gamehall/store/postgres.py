@@ -7,7 +7,7 @@ from typing import Self
 
 from gamehall.api.runtime import StartupError, Tasks
 from gamehall.store import postgres_commit
-from gamehall.store.base import Rating, Row, Shelf, Store, Write
+from gamehall.store.base import PROBE_BYTES, Rating, Row, Shelf, Store, Write
 from gamehall.store.postgres_connections import FAILURES, Database, Pool, cause_of
 from gamehall.store.postgres_notices import Notices
 from gamehall.store.postgres_schema import migrate
@@ -56,6 +56,21 @@ class PostgresStore(Store):
         if not writes:
             return []
         return await postgres_commit.commit(self._writer, writes, self._channel, self._notices.about(writes))
+
+    async def probe(self) -> None:
+        # A role that may not make tables shows at least that it can write.
+        sql = f"""
+            DO $$ BEGIN
+                UPDATE rated SET through = through;
+                BEGIN
+                    CREATE UNLOGGED TABLE probe AS
+                        SELECT repeat('x', 1024) FROM generate_series(1, {PROBE_BYTES // 1024});
+                    DROP TABLE probe;
+                EXCEPTION WHEN insufficient_privilege THEN NULL;
+                END;
+            END $$
+        """
+        await self._pool.fetch(sql)
 
     async def load(self, match_id: str) -> Row | None:
         rows = await self._pool.fetch("SELECT position, record FROM matches WHERE match_id = $1", match_id)

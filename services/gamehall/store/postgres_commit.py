@@ -72,6 +72,9 @@ COMMIT_ANYTHING = _MOVES + _OPENINGS_AND_LISTS + _LOG_AND_ANSWER
 async def commit(pool: Pool, writes: Sequence[Write], channel: str, notices: Sequence[str]) -> list[bool]:
     # In order of id, so that two replicas' batches lock their matches in the same order.
     *columns, listings = zip(*sorted(writes), strict=True)
+    if len(set(columns[0])) != len(writes):
+        # The statement could not say which of the two had landed.
+        raise ValueError("a batch has two writes to one match")
     sql, parameters = COMMIT_MOVES, [*columns, channel, notices]
     if any(listings) or 1 in columns[1]:
         sql = COMMIT_ANYTHING

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from gamehall.api.runtime import StartupError
-from gamehall.store.base import Listing, Rating, Row, Shelf, Store, StoreError, Write
+from gamehall.store.base import PROBE_BYTES, Listing, Rating, Row, Shelf, Store, StoreError, Write
 from gamehall.store.sqlite_schema import migrate
 
 T = TypeVar("T")
@@ -55,6 +55,16 @@ class SqliteStore(Store):
 
     async def commit(self, writes: Sequence[Write]) -> Sequence[bool]:
         return await self._writer.run(_commit, writes)
+
+    async def probe(self) -> None:
+        def write_and_delete(db: sqlite3.Connection) -> None:
+            # No match has an empty id. The checkpoint makes the file itself grow, and not only its log.
+            with _transaction(db):
+                db.execute("REPLACE INTO log VALUES ('', 0, 0, NULL, zeroblob(?))", (PROBE_BYTES,))
+            db.execute("DELETE FROM log WHERE match_id = ''")
+            db.execute("PRAGMA wal_checkpoint(PASSIVE)").close()
+
+        await self._writer.run(write_and_delete)
 
     async def load(self, match_id: str) -> Row | None:
         rows = await self._reader.query("SELECT position, record FROM matches WHERE match_id = ?", match_id)
