@@ -1,7 +1,7 @@
-"""The gateway's end of the link to one game's service.
+"""One game's calls and watches, each sent to the replica that has its match.
 
-Calls and watches outlive the stream: when it breaks, they are sent again on the next one. That is
-safe because every command either carries a move id or changes nothing when repeated.
+They outlive a link: when it breaks, they are sent again on the next one, to that replica or another.
+That is safe because every command either carries a move id or changes nothing when repeated.
 """
 
 import asyncio
@@ -11,17 +11,16 @@ import secrets
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
-import grpc
 from google.protobuf.message import Message
-from grpc_health.v1 import health_pb2
 
-from gamehall.api.outbox import Outbox
 from gamehall.api.refusal import Refusal, Status, Unavailable
-from gamehall.api.v1.link_pb2 import LinkRequest, LinkResponse, Reply
-from gamehall.api.v1.match_service_pb2 import DescribeRequest, DescribeResponse, WatchRequest, WatchResponse
-from gamehall.gateway.channels import call_metadata, open_channel
+from gamehall.api.v1.link_pb2 import Reply
+from gamehall.api.v1.match_service_pb2 import DescribeResponse, WatchRequest, WatchResponse
+from gamehall.gateway.replica import Replica
+from gamehall.gateway.replica_set import ReplicaSet
+from gamehall.gateway.routing import slot_of
 from gamehall.gateway.schema import Schema
 from gamehall.gateway.settings import GatewaySettings
 
@@ -31,7 +30,7 @@ MessageT = TypeVar("MessageT", bound=Message)
 Answer = Callable[[bytes | Refusal], None]
 
 MAX_OPEN_CALLS = 50_000
-_RETRY_SECONDS = 0.2
+_REOPEN_SECONDS = 0.4
 
 _MOVE_ID_PREFIX = secrets.token_urlsafe(6)
 _move_numbers = itertools.count()
@@ -62,42 +61,55 @@ class _Call:
     from_player: bool
     answer: Answer
     deadline: float
+    slot: int
 
 
 @dataclass(slots=True)
 class Watch:
     upstream: "Upstream"
     id: int
+    """New on each link, so that what an earlier link still sends is ignored."""
     request: WatchRequest
     listener: Listener
     deadline: float
     """Until when it may take to begin."""
+    slot: int
     seq: int | None = None
     """The last event passed on; None until it has begun."""
     paused: bool = False
+    replica: Replica | None = None
+    """Where it is open."""
+    earlier: tuple[tuple[Replica, int], ...] = ()
+    """Openings that keep its player connected until this one has begun."""
 
     def set_paused(self, paused: bool) -> None:
         """While paused, events wait in the service's store rather than in our memory."""
         if paused != self.paused:
             self.paused = paused
-            self.upstream.transmit(self.id, "Pause" if paused else "Resume")
+            if self.replica:
+                self.replica.transmit(self.id, "Pause" if paused else "Resume")
 
     def close(self) -> None:
         if self.upstream.watches.pop(self.id, None):
-            self.upstream.transmit(self.id, "Unwatch")
+            self.close_earlier()
+            if self.replica:
+                self.replica.transmit(self.id, "Unwatch")
+
+    def close_earlier(self) -> None:
+        for replica, watch_id in self.earlier:
+            replica.transmit(watch_id, "Unwatch")
+        self.earlier = ()
 
 
 class Upstream:
-    def __init__(self, game: str, address: str, settings: GatewaySettings) -> None:
+    def __init__(self, game: str, targets: str, settings: GatewaySettings) -> None:
+        """`targets` is one HOST:PORT or several, with commas between. A host name may stand for many replicas."""
         self.game = game
         self.watches: dict[int, Watch] = {}
-        self._address = address
+        self.replicas = ReplicaSet(targets, lambda address, authority: Replica(self, address, authority, settings))
         self._patience = settings.call_seconds
-        self._metadata = call_metadata(settings)
-        self._channel = open_channel(address, address, settings)
         self._calls: dict[int, _Call] = {}
         self._last_id = 0
-        self._outbox: Outbox[LinkRequest] | None = None
         self._schema: Schema | None = None
         self._described = asyncio.Event()
 
@@ -106,9 +118,10 @@ class Upstream:
         if len(self._calls) >= MAX_OPEN_CALLS:
             answer(Unavailable("OVERLOADED", f"{MAX_OPEN_CALLS} requests are waiting for {self.game}; try again"))
             return
-        call_id = self._new_id()
-        self._calls[call_id] = _Call(method, request, from_player, answer, time.monotonic() + self._patience)
-        self.transmit(call_id, method, request, from_player)
+        call_id, slot = self._new_id(), slot_of(request)
+        self._calls[call_id] = _Call(method, request, from_player, answer, time.monotonic() + self._patience, slot)
+        if replica := self.replicas.owners[slot]:
+            replica.transmit(call_id, method, request, from_player)
 
     async def call(
         self, method: str, request: Message, response_type: type[MessageT], *, from_player: bool
@@ -126,7 +139,8 @@ class Upstream:
         return response_type.FromString(result)
 
     def watch(self, request: WatchRequest, listener: Listener) -> Watch:
-        watch = Watch(self, self._new_id(), request, listener, time.monotonic() + self._patience)
+        deadline, slot = time.monotonic() + self._patience, slot_of(request.SerializeToString())
+        watch = Watch(self, self._new_id(), request, listener, deadline, slot)
         self.watches[watch.id] = watch
         self._open(watch)
         return watch
@@ -146,71 +160,46 @@ class Upstream:
 
     @property
     def linked(self) -> bool:
-        return self._outbox is not None
+        return self.replicas.linked
 
     async def healthy(self) -> bool:
-        """Whether the link is up, and the service says that it can serve."""
-        check: Any = self._channel.unary_unary("/grpc.health.v1.Health/Check")
-        try:
-            answer = health_pb2.HealthCheckResponse.FromString(await check(b"", timeout=2))
-        except grpc.aio.AioRpcError:
-            return False
-        return self.linked and answer.status == health_pb2.HealthCheckResponse.SERVING
-
-    def transmit(self, call_id: int, method: str, request: bytes = b"", from_player: bool = False) -> None:
-        if self._outbox:
-            calls = self._outbox.batch_for(len(request)).calls
-            calls.add(id=call_id, method=method, request=request, from_player=from_player)
+        return await self.replicas.healthy()
 
     async def run(self) -> None:
-        """Keep the link up until cancelled."""
-        expiry = asyncio.create_task(self._expire_calls())
-        complaint = None
-        try:
+        """Keep the links up until cancelled."""
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.replicas.run())
             while True:
-                try:
-                    await self._link()
-                except grpc.aio.AioRpcError as error:
-                    # A service that is still starting is no news.
-                    news = self._schema is not None or error.code() != grpc.StatusCode.UNAVAILABLE
-                    if news and (self.linked or error.code() != complaint):
-                        log.warning("no link to %s at %s: %s", self.game, self._address, error.details())
-                    complaint = error.code()
-                finally:
-                    self._outbox = None
-                await asyncio.sleep(_RETRY_SECONDS)
-        finally:
-            expiry.cancel()
-            await self._channel.close()
+                await asyncio.sleep(min(1, self._patience / 4))
+                self._expire_calls()
+                self._balance()
 
-    async def _link(self) -> None:
-        describe: Any = self._channel.unary_unary("/gamehall.api.v1.MatchService/Describe")
-        request = DescribeRequest().SerializeToString()
-        description = DescribeResponse.FromString(await describe(request, metadata=self._metadata, timeout=15))
-        if description.game != self.game:
-            log.error("%s serves %s, not %s", self._address, description.game, self.game)
-            await asyncio.sleep(10)
-            return
+    def note_description(self, description: DescribeResponse) -> None:
         if self._schema is None or self._schema.description != description:
             self._schema = Schema(description)
-        stream: Any = self._channel.stream_stream("/gamehall.api.v1.LinkService/Link")(metadata=self._metadata)
-        outbox = Outbox(LinkRequest)
-        sender = asyncio.create_task(outbox.run(stream.write))
-        try:
-            await stream.read()
-            self._outbox = outbox
-            self._described.set()
-            self._send_everything_again()
-            while isinstance(message := await stream.read(), bytes):
-                batch = LinkResponse.FromString(message)
-                replies = batch.replies
-                outbox.note_arrival(receipt=batch.received, content=bool(replies))
-                for reply in replies:
-                    self._receive(reply)
-        finally:
-            stream.cancel()
-            sender.cancel()
-            await asyncio.gather(sender, return_exceptions=True)
+        self._described.set()
+
+    def replicas_changed(self) -> None:
+        """A link came or went, or a replica's health changed. Send again whatever was lost."""
+        before = self.replicas.owners
+        self.replicas.reconsider()
+        owners = self.replicas.owners
+        for watch in list(self.watches.values()):
+            if watch.replica is None or watch.replica.outbox is None:
+                watch.replica = None
+                self._open(watch)
+        for call_id, call in self._calls.items():
+            if (replica := owners[call.slot]) and replica is not before[call.slot]:
+                replica.transmit(call_id, call.method, call.request, call.from_player)
+        self._balance()
+
+    def _balance(self) -> None:
+        if not self.replicas.balanced:
+            watches = list(self.watches.values())
+            self.replicas.balance({call.slot for call in self._calls.values()}, {watch.slot for watch in watches})
+            for watch in watches:
+                if watch.replica is not self.replicas.owners[watch.slot]:
+                    self._open(watch)
 
     def _new_id(self) -> int:
         while True:
@@ -218,23 +207,26 @@ class Upstream:
             if call_id not in self.watches:
                 return call_id
 
-    def _send_everything_again(self) -> None:
-        for watch in self.watches.values():
-            self._open(watch)
-        for call_id, call in self._calls.items():
-            self.transmit(call_id, call.method, call.request, call.from_player)
-
     def _open(self, watch: Watch) -> None:
+        replica = self.replicas.owners[watch.slot]
+        if replica is None:
+            return
+        if watch.replica is not replica:
+            if watch.replica:
+                watch.earlier += ((watch.replica, watch.id),)
+            del self.watches[watch.id]
+            watch.id, watch.replica = self._new_id(), replica
+            self.watches[watch.id] = watch
         request = watch.request
         if watch.seq is not None:
             request.after_seq = watch.seq
             if request.HasField("presence"):
                 request.presence.resume = True
-        self.transmit(watch.id, "Watch", request.SerializeToString())
+        replica.transmit(watch.id, "Watch", request.SerializeToString())
         if watch.paused:
-            self.transmit(watch.id, "Pause")
+            replica.transmit(watch.id, "Pause")
 
-    def _receive(self, reply: Reply) -> None:
+    def receive(self, reply: Reply) -> None:
         kind = reply.WhichOneof("kind")
         if kind == "event":
             body, watches = reply.event, self.watches
@@ -258,33 +250,37 @@ class Upstream:
 
     def _note_watch_reply(self, watch: Watch, result: bytes | Refusal) -> None:
         if isinstance(result, bytes):
+            watch.close_earlier()
             if watch.seq is None:
                 request = watch.request
                 resumed = request.HasField("after_seq")
                 watch.seq = request.after_seq if resumed else WatchResponse.FromString(result).snapshot.revision
                 watch.listener.watch_began(result)
         elif result.status in (Status.UNAVAILABLE, Status.RESOURCE_EXHAUSTED) and watch.seq is not None:
-            asyncio.get_running_loop().call_later(_RETRY_SECONDS * 2, self._reopen, watch, self._outbox)
+            asyncio.get_running_loop().call_later(_REOPEN_SECONDS, self._reopen, watch.id)
         else:
             self._fail(watch, result)
 
-    def _reopen(self, watch: Watch, outbox: Outbox[LinkRequest] | None) -> None:
-        # On a newer stream it has been opened already.
-        if watch.id in self.watches and outbox is self._outbox:
+    def _reopen(self, watch_id: int) -> None:
+        if watch := self.watches.get(watch_id):
             self._open(watch)
 
     def _fail(self, watch: Watch, refusal: Refusal) -> None:
         watch.close()
-        watch.listener.watch_failed(refusal)
+        try:
+            watch.listener.watch_failed(refusal)
+        except Exception:
+            log.exception("a socket failed at the end of its watch")
 
-    async def _expire_calls(self) -> None:
-        while True:
-            await asyncio.sleep(min(1, self._patience / 4))
-            now = time.monotonic()
-            for call_id in [each for each, call in self._calls.items() if call.deadline < now]:
+    def _expire_calls(self) -> None:
+        now = time.monotonic()
+        for call_id in [each for each, call in self._calls.items() if call.deadline < now]:
+            try:
                 self._calls.pop(call_id).answer(self._unavailable())
-            for watch in [each for each in self.watches.values() if each.seq is None and each.deadline < now]:
-                self._fail(watch, self._unavailable())
+            except Exception:
+                log.exception("a socket failed on an answer")
+        for watch in [each for each in self.watches.values() if each.seq is None and each.deadline < now]:
+            self._fail(watch, self._unavailable())
 
     def _unavailable(self) -> Refusal:
         message = f"the {self.game} service is not answering; try again, with the same move id"

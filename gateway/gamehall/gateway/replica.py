@@ -1,0 +1,133 @@
+"""The gateway's end of the link to one replica of a game's service."""
+
+import asyncio
+import logging
+from typing import TYPE_CHECKING, Any
+
+import grpc
+from grpc_health.v1.health_pb2 import HealthCheckResponse
+
+from gamehall.api.outbox import Outbox
+from gamehall.api.v1.link_pb2 import LinkRequest, LinkResponse
+from gamehall.api.v1.match_service_pb2 import DescribeRequest, DescribeResponse
+from gamehall.gateway.channels import call_metadata, open_channel
+from gamehall.gateway.settings import GatewaySettings
+
+if TYPE_CHECKING:
+    from gamehall.gateway.upstream import Upstream
+
+log = logging.getLogger(__name__)
+
+# A replica that has stood still for this long knows that it may have been given up: see host/pulse.py.
+FROZEN_SECONDS = 3
+_CHECK_SECONDS = 1
+_RETRY_SECONDS = 0.2
+
+
+class Replica:
+    def __init__(self, upstream: "Upstream", address: str, authority: str, settings: GatewaySettings) -> None:
+        self.address = address
+        self.outbox: Outbox[LinkRequest] | None = None
+        """Set while the link is up. Each link has its own."""
+        self.serving = False
+        """It is linked, is not frozen, and can use its store."""
+        self.listed = True
+        """Its address is still among those found for the game."""
+        self._upstream = upstream
+        self._metadata = call_metadata(settings)
+        self._channel = open_channel(address, authority, settings)
+        self._stream: Any = None
+        self._batches_received = 0
+
+    def transmit(self, call_id: int, method: str, request: bytes = b"", from_player: bool = False) -> None:
+        if self.outbox:
+            calls = self.outbox.batch_for(len(request)).calls
+            calls.add(id=call_id, method=method, request=request, from_player=from_player)
+
+    def cut(self) -> None:
+        """End this link. Another is opened as soon as the replica answers."""
+        if self._stream:
+            self._stream.cancel()
+
+    async def check(self, seconds: float) -> bool | None:
+        """Whether it says that it can serve. None if it says nothing in time."""
+        check: Any = self._channel.unary_unary("/grpc.health.v1.Health/Check")
+        try:
+            answer = HealthCheckResponse.FromString(await check(b"", timeout=seconds))
+        except grpc.aio.AioRpcError as error:
+            return None if error.code() == grpc.StatusCode.DEADLINE_EXCEEDED else False
+        return answer.status == HealthCheckResponse.SERVING
+
+    async def run(self) -> None:
+        """Keep the link up until cancelled."""
+        game, complaint = self._upstream.game, None
+        try:
+            while True:
+                try:
+                    await self._link()
+                except grpc.aio.AioRpcError as error:
+                    # A service that is still starting is no news.
+                    if self.outbox or error.code() not in (complaint, grpc.StatusCode.UNAVAILABLE):
+                        log.warning("no link to %s at %s: %s", game, self.address, error.details())
+                    complaint = error.code()
+                except asyncio.CancelledError:
+                    # Reading a stream that `cut` has cancelled raises this too.
+                    if (task := asyncio.current_task()) and task.cancelling():
+                        raise
+                if self.outbox:
+                    self.outbox, self.serving = None, False
+                    self._upstream.replicas_changed()
+                await asyncio.sleep(_RETRY_SECONDS)
+        finally:
+            await self._channel.close()
+
+    async def _link(self) -> None:
+        upstream = self._upstream
+        describe: Any = self._channel.unary_unary("/gamehall.api.v1.MatchService/Describe")
+        request = DescribeRequest().SerializeToString()
+        description = DescribeResponse.FromString(await describe(request, metadata=self._metadata, timeout=15))
+        if description.game != upstream.game:
+            log.error("%s serves %s, not %s", self.address, description.game, upstream.game)
+            await asyncio.sleep(10)
+            return
+        serving = bool(await self.check(FROZEN_SECONDS))
+        open_link: Any = self._channel.stream_stream("/gamehall.api.v1.LinkService/Link")
+        self._stream = stream = open_link(metadata=self._metadata)
+        outbox = Outbox(LinkRequest)
+        helpers = [asyncio.create_task(outbox.run(stream.write)), asyncio.create_task(self._watch_health())]
+        try:
+            await stream.read()
+            self.outbox, self.serving = outbox, serving
+            upstream.note_description(description)
+            upstream.replicas_changed()
+            receive = upstream.receive
+            while isinstance(message := await stream.read(), bytes):
+                self._batches_received += 1
+                batch = LinkResponse.FromString(message)
+                replies = batch.replies
+                outbox.note_arrival(receipt=batch.received, content=bool(replies))
+                for reply in replies:
+                    receive(reply)
+        finally:
+            stream.cancel()
+            for task in helpers:
+                task.cancel()
+            await asyncio.gather(*helpers, return_exceptions=True)
+
+    async def _watch_health(self) -> None:
+        """A frozen process keeps its connections open, so only a question finds it out."""
+        while True:
+            await asyncio.sleep(_CHECK_SECONDS)
+            if len(self._upstream.replicas) == 1 and self.serving:
+                continue
+            received = self._batches_received
+            answer = await self.check(FROZEN_SECONDS)
+            if answer is None and received != self._batches_received:
+                continue
+            if self.outbox and bool(answer) != self.serving:
+                self.serving = bool(answer)
+                state = {True: "serves again", False: "cannot serve", None: "does not answer"}[answer]
+                log.log(
+                    logging.INFO if answer else logging.WARNING, "%s at %s %s", self._upstream.game, self.address, state
+                )
+                self._upstream.replicas_changed()
