@@ -1,0 +1,146 @@
+"""The socket: who may open it, and its four commands."""
+
+import hashlib
+import hmac
+import secrets
+from functools import partial
+
+import orjson
+from aiohttp import web
+
+from gamehall.api.refusal import Forbidden, Illegal, Invalid, Refusal, Status, quoted
+from gamehall.api.scopa.v1 import scopa_pb2 as pb
+from gamehall.api.scopa.v1 import scopa_service_pb2 as rpc
+from gamehall.gateway.hub import Hub
+from gamehall.gateway.json_input import parse_object
+from gamehall.gateway.json_to_proto import folded, whole_number
+from gamehall.gateway.protocols.scopa import commands
+from gamehall.gateway.protocols.scopa.frames import Json, error_frame, frame, game_info_frame, info
+from gamehall.gateway.protocols.scopa.table import Table, get_view
+from gamehall.gateway.sockets import Socket
+
+
+def routes(hub: Hub) -> list[web.RouteDef]:
+    return [web.get("/ws", partial(_serve, hub))]
+
+
+async def _serve(hub: Hub, request: web.Request) -> web.StreamResponse:
+    socket = hub.socket(request)
+    session = Session(hub, socket)
+    try:
+        await session.open(request)
+        return await socket.serve(session.receive, session.refuse)
+    finally:
+        session.close()
+
+
+class Session:
+    def __init__(self, hub: Hub, socket: Socket) -> None:
+        self._hub = hub
+        self._socket = socket
+        self._upstream = hub.game("scopa")
+        self._game = pb.GameInfo()
+        self._target_score = 0
+        self._anonymous = True
+        self._table: Table | None = None
+        self._token = ""
+
+    async def open(self, request: web.Request) -> None:
+        query = request.query
+        if match_id := query.get("match", "").strip():
+            await self._attach(request, match_id)
+            return
+        self._anonymous = await self._hub.tokens.optional_player(request, "token") is None
+        self._target_score = whole_number(query.get("target") or 0, "target")
+        self._game = await self._variant(query.get("variant", ""))
+
+    def close(self) -> None:
+        if self._table:
+            self._table.close()
+
+    async def receive(self, text: str | bytes) -> None:
+        try:
+            answer = await self._answer(commands.fields_of(parse_object(text), "a frame"))
+        except Refusal as refusal:
+            answer = error_frame(refusal)
+        self._socket.send(orjson.dumps(answer))
+
+    def refuse(self, text: str | bytes, refusal: Refusal) -> None:
+        self._socket.send(orjson.dumps(error_frame(refusal)))
+
+    async def _answer(self, fields: dict[str, object]) -> Json:
+        command, data = commands.text_of(fields.get("command"), "command"), fields.get("data")
+        match folded(command):
+            case "next":
+                return await self._started().next()
+            case "humanplay":
+                table = self._started()
+                return await table.play(commands.read_play(data, table.names))
+            case "start":
+                return await self._start(commands.read_teams(data, self._game))
+            case "info":
+                return game_info_frame(self._game)
+        raise Invalid("UNKNOWN_COMMAND", f"there is no command {quoted(command)}; send start, info, human_play or next")
+
+    def _started(self) -> Table:
+        if self._table is None:
+            raise Illegal("NOT_STARTED", "there is no game yet; send `start` first")
+        return self._table
+
+    async def _start(self, players: list[pb.Player]) -> Json:
+        """A socket that was attached to a match tells it from the beginning. Any other opens a new one."""
+        table = self._table
+        if table is None or table.begun:
+            table = await self._create(players)
+        elif [player.name.casefold() for player in players] != [name.casefold() for name in table.names]:
+            teams = " against ".join(", ".join(map(quoted, table.names[team::2])) for team in (0, 1))
+            raise Illegal("TEAMS_DIFFER", f"this socket's match is {teams}")
+        return frame([table.start(), info("match", {"id": table.match_id, "token": self._token})])
+
+    async def _create(self, players: list[pb.Player]) -> Table:
+        if self._anonymous:
+            self._hub.tokens.require_guests()
+        match_id, token = secrets.token_hex(8), secrets.token_urlsafe(24)
+        options = pb.Options(variant=self._game.key, target_score=self._target_score, socket_token=token)
+        request = rpc.CreateMatchRequest(match_id=match_id, options=options, unlisted=True)
+        for player in players:
+            if player.type == pb.PLAYER_TYPE_HUMAN:
+                request.seats.add(name=player.name, player_id=f"hotseat-{match_id}-{player.seat}")
+            else:
+                request.seats.add(name=player.name, bot="search")
+        await self._upstream.call("CreateMatch", request, rpc.CreateMatchResponse, from_player=False)
+        seen = await get_view(self._upstream, match_id)
+        return self._sit_down(seen, _people(seen), token)
+
+    async def _attach(self, request: web.Request, match_id: str) -> None:
+        """The match's socket token gives every person's seat, and a player's own token gives theirs."""
+        token = request.query.get("token", "").strip()
+        if not (token or "Authorization" in request.headers):
+            raise Refusal(Status.UNAUTHENTICATED, "TOKEN_REQUIRED", "`match` needs its `token`")
+        seen = await get_view(self._upstream, match_id)
+        if not seen.HasField("view"):
+            raise Illegal("NOT_STARTED", "the match has not started: not every seat is taken")
+        digest = hashlib.sha256(token.encode(errors="replace")).hexdigest()
+        own = _people(seen)
+        if not hmac.compare_digest(digest, seen.view.socket_token_hash):
+            player = await self._hub.tokens.optional_player(request, "token")
+            own = [seat for seat in own if player and seen.match.seats[seat].player_id == player.id]
+            if not own:
+                raise Forbidden("NOT_SEATED", "this player has no seat in the match")
+            self._anonymous = False
+        self._game, self._target_score = await self._variant(seen.view.variant), seen.view.target_score
+        self._sit_down(seen, own, token)
+
+    def _sit_down(self, seen: rpc.GetViewResponse, own: list[int], token: str) -> Table:
+        self.close()
+        self._table = Table(self._upstream, self._game, seen, own, self._hub.settings.call_seconds)
+        self._token = token
+        return self._table
+
+    async def _variant(self, name: str) -> pb.GameInfo:
+        request = rpc.VariantsRequest(variant=name)
+        return (await self._upstream.call("Variants", request, rpc.VariantsResponse, from_player=True)).variants[0]
+
+
+def _people(seen: rpc.GetViewResponse) -> list[int]:
+    return [number for number, seat in enumerate(seen.match.seats) if seat.player_id]
