@@ -484,7 +484,7 @@ class ArrangeRequest(_message.Message):
     """The indicator's id, from 0 to 103; required."""
     @_builtins.property
     def tile_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Up to 30 ids from 0 to 105, each once, and not the indicator's."""
+        """Up to 22 ids from 0 to 105, each once, and not the indicator's."""
 
     def __init__(
         self,
