@@ -1,0 +1,1 @@
+"""Three Cards: players bet play chips on which of two hands is the better."""

@@ -1,0 +1,219 @@
+"""A round's 14 steps, and the feed events that tell of them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gamehall.api.refusal import Refusal, Status
+from gamehall.api.threecards.v1 import cards_pb2 as cards
+from gamehall.api.threecards.v1 import records_pb2 as records
+from gamehall.api.threecards.v1 import threecards_pb2 as pb
+from gamehall.games.threecards import chips, fairness, hands
+from gamehall.games.threecards.chips import Data, Round
+from gamehall.games.threecards.hands import FACE_DOWN, Card, Showdown
+from gamehall.games.threecards.options import BLOCKCHAIN
+
+StepCode = records.StepCode.ValueType
+
+AMENDABLE_ROUNDS = 20
+"""How many past rounds the state keeps, and so how far back one can be cancelled or corrected."""
+SEATS = (records.SEAT_CODE_LEFT, records.SEAT_CODE_RIGHT)
+
+
+class Plan(NamedTuple):
+    """What one step does. Cards are numbered in dealing order: left has 0, 2 and 4."""
+
+    code: StepCode
+    lasts: float
+    """At an automatic table, as a share of the betting window."""
+    notify: records.NotifyType.ValueType = records.NOTIFY_TYPE_ROUND_STEP
+    deals: tuple[int, ...] = ()
+    shows: tuple[int, ...] = ()
+
+
+STEPS = (
+    Plan(records.STEP_CODE_ROUND_START, 1 / 30, records.NOTIFY_TYPE_ROUND_START),
+    Plan(records.STEP_CODE_DEAL_LEFT_1, 1 / 30, deals=(0,)),
+    Plan(records.STEP_CODE_DEAL_RIGHT_1, 1 / 30, deals=(1,)),
+    Plan(records.STEP_CODE_DEAL_LEFT_2, 1 / 30, deals=(2,)),
+    Plan(records.STEP_CODE_DEAL_RIGHT_2, 1 / 30, deals=(3,)),
+    Plan(records.STEP_CODE_DEAL_LEFT_3, 1 / 30, deals=(4,)),
+    Plan(records.STEP_CODE_DEAL_RIGHT_3, 1 / 30, deals=(5,)),
+    Plan(records.STEP_CODE_ROUND_BET, 1, records.NOTIFY_TYPE_ROUND_BET),
+    Plan(records.STEP_CODE_NO_MORE_BET, 1 / 10, records.NOTIFY_TYPE_ROUND_NO_MORE_BET),
+    Plan(records.STEP_CODE_SHOW_LEFT12, 1 / 10, shows=(0, 2)),
+    Plan(records.STEP_CODE_SHOW_RIGHT12, 1 / 10, shows=(1, 3)),
+    Plan(records.STEP_CODE_SHOW_LEFT_3, 1 / 10, shows=(4,)),
+    Plan(records.STEP_CODE_SHOW_RIGHT_3, 1 / 10, shows=(5,)),
+    Plan(records.STEP_CODE_ROUND_FINISHED, 4 / 15, records.NOTIFY_TYPE_ROUND_FINISH),
+)
+
+_WIN_TYPES = {
+    records.WINNER_LEFT: (records.WIN_TYPE_WIN, records.WIN_TYPE_LOSE),
+    records.WINNER_RIGHT: (records.WIN_TYPE_LOSE, records.WIN_TYPE_WIN),
+    records.WINNER_TIE: (records.WIN_TYPE_TIE, records.WIN_TYPE_TIE),
+}
+
+
+def step_name(code: StepCode) -> str:
+    return records.StepCode.Name(code).removeprefix("STEP_CODE_")
+
+
+def round_not_found(number: int) -> Refusal:
+    return Refusal(Status.NOT_FOUND, "ROUND_NOT_FOUND", f"round {number} has not been played, or is no longer kept")
+
+
+def latest_number(state: pb.State) -> int:
+    return state.rounds[-1].record.number if state.rounds else 0
+
+
+def running(state: pb.State) -> Round | None:
+    return state.rounds[-1] if state.rounds and not state.rounds[-1].record.is_end else None
+
+
+def taking_bets(data: Data) -> Round | None:
+    round_ = running(data.state)
+    return round_ if round_ and data.now < round_.record.ts_bet_end and _is_betting(round_.record) else None
+
+
+def next_step(state: pb.State) -> Plan:
+    round_ = running(state)
+    return STEPS[len(round_.record.process) if round_ else 0]
+
+
+def next_client_seed(state: pb.State) -> str:
+    return "|".join([f"round-{latest_number(state) + 1}", *(each.text for each in state.contributions)])
+
+
+def take_step(data: Data) -> None:
+    state, plan = data.state, next_step(data.state)
+    round_ = running(state) or _open_round(data)
+    record = round_.record
+    step = record.process.add(code=plan.code, timestamp=data.now)
+    for index in plan.deals:
+        step.seat = SEATS[index % 2]
+        step.actions.add(cards=card_list([FACE_DOWN]))
+        record.seats[index % 2].hand.list.add()
+    if plan.shows:
+        step.seat = SEATS[plan.shows[0] % 2]
+        step.actions.add(cards=card_list([round_.deal[index] for index in plan.shows]))
+        for index in plan.shows:
+            turn_up(record, index, round_.deal[index])
+    if plan.code == records.STEP_CODE_ROUND_BET:
+        step.duration = state.options.bet_seconds
+        record.ts_bet_end = data.now + _milliseconds(state, plan)
+    elif plan.code == records.STEP_CODE_NO_MORE_BET:
+        step.duration = record.process[-2].duration
+        record.ts_bet_end = min(record.ts_bet_end, data.now)
+
+    if plan.code == records.STEP_CODE_ROUND_FINISHED:
+        end_round(data, round_, decide(record), plan.notify)
+    else:
+        publish(data, plan.notify, record)
+        _wait(data, plan)
+
+
+def decide(record: records.RoundRecord) -> Showdown:
+    """Write the result of the six cards into the record."""
+    left, right = record.seats
+    result = hands.showdown(*(hands.strength([card.code for card in seat.hand.list]) for seat in (left, right)))
+    record.winner = result.winner
+    left.hand.pattern, right.hand.pattern = result.left.pattern, result.right.pattern
+    left.win_type, right.win_type = _WIN_TYPES[result.winner]
+    return result
+
+
+def end_round(data: Data, round_: Round, result: Showdown | None, notify: records.NotifyType.ValueType) -> None:
+    """The one way out of a running round, whether it is finished or (with no result) cancelled."""
+    state, record = data.state, round_.record
+    record.is_end, record.ts_end = True, data.now
+    record.ts_bet_end = min(record.ts_bet_end, data.now)
+    if record.HasField("fairness"):
+        record.fairness.server_seed = fairness.server_seed(data.seed, record.number).hex()
+    del round_.deal[:]
+    publish(data, notify, record)
+    chips.collect(state, round_)
+    chips.settle(data, round_, result)
+    _publish_shoe(data, records.NOTIFY_TYPE_SHOE_END, record)
+    del state.rounds[:-AMENDABLE_ROUNDS]
+    _wait(data, STEPS[-1])
+
+
+def publish(data: Data, notify: records.NotifyType.ValueType, record: records.RoundRecord) -> None:
+    data.state.feed_seq += 1
+    data.tell(pb.Event(feed=records.FeedEvent(seq=data.state.feed_seq, notify_type=notify, round=record)))
+
+
+def shoe_of(record: records.RoundRecord) -> records.ShoeRecord:
+    return records.ShoeRecord(
+        number=record.number,
+        game_type=record.game_type,
+        game_subtype=record.game_subtype,
+        ts_start=record.ts_start,
+        ts_end=record.ts_end,
+        is_end=record.is_end,
+        cards_dealt=sum(len(seat.hand.list) for seat in record.seats),
+    )
+
+
+def card_list(codes: Sequence[Card]) -> cards.CardList:
+    listed = [cards.Card(code=code, points=hands.points(code)) for code in codes]
+    return cards.CardList(card_type=cards.CARD_TYPE_POKERCARD, list=listed)
+
+
+def turn_up(record: records.RoundRecord, index: int, code: Card) -> None:
+    card = record.seats[index % 2].hand.list[index // 2]
+    card.code, card.points = code, hands.points(code)
+
+
+def face_up(record: records.RoundRecord) -> list[Card]:
+    """The six cards in dealing order, as far as everyone can see them."""
+    shown = [FACE_DOWN] * fairness.CARDS_PER_ROUND
+    for side, seat in enumerate(record.seats):
+        for position, card in enumerate(seat.hand.list):
+            shown[2 * position + side] = card.code
+    return shown
+
+
+def _is_betting(record: records.RoundRecord) -> bool:
+    return record.process[-1].code == records.STEP_CODE_ROUND_BET
+
+
+def _open_round(data: Data) -> Round:
+    state, options = data.state, data.state.options
+    number, client_seed = latest_number(state) + 1, next_client_seed(state)
+    del state.contributions[:]
+    record = records.RoundRecord(
+        number=number,
+        game_type=records.GAME_TYPE_THREECARDS,
+        game_subtype=options.game_subtype,
+        ts_start=data.now,
+        seats=[records.Seat(code=code, hand=card_list([])) for code in SEATS],
+    )
+    seed = fairness.server_seed(data.seed, number)
+    if options.game_subtype == BLOCKCHAIN:
+        record.fairness.commitment = fairness.commitment(seed)
+        record.fairness.client_seed, record.fairness.nonce = client_seed, number
+        record.fairness.next_commitment = fairness.commitment(fairness.server_seed(data.seed, number + 1))
+    _publish_shoe(data, records.NOTIFY_TYPE_SHOE_START, record)
+    deal = face_up(record) if options.dealer_driven else fairness.deal(seed, client_seed, number)
+    return state.rounds.add(record=record, deal=deal)
+
+
+def _publish_shoe(data: Data, notify: records.NotifyType.ValueType, record: records.RoundRecord) -> None:
+    data.state.feed_seq += 1
+    data.tell(pb.Event(feed=records.FeedEvent(seq=data.state.feed_seq, notify_type=notify, shoe=shoe_of(record))))
+
+
+def _wait(data: Data, plan: Plan) -> None:
+    """Counted from now, so that a table that was down resumes at its pace instead of rushing."""
+    state = data.state
+    if not state.options.dealer_driven:
+        state.due_ms = data.now + _milliseconds(state, plan)
+    elif round_ := running(state):
+        state.due_ms = max(data.now, round_.record.ts_bet_end) + state.options.dealer_seconds * 1000
+    else:
+        state.due_ms = 0
+
+
+def _milliseconds(state: pb.State, plan: Plan) -> int:
+    return round(state.options.bet_seconds * plan.lasts * 1000)
