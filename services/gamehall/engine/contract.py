@@ -11,6 +11,7 @@ from google.protobuf.message import DecodeError, Message
 from gamehall.api.refusal import Illegal, Invalid
 from gamehall.api.v1.actions_pb2 import Action, PlayerMetaData, Setup
 from gamehall.engine.data import GameData, StateT
+from gamehall.engine.procedures import Matches, Procedure, StandingMatch
 from gamehall.engine.random_stream import RandomStream
 
 OptionsT = TypeVar("OptionsT", bound=Message)
@@ -179,6 +180,14 @@ class Engine(ABC, Generic[OptionsT, StateT, MoveT, EventT, ViewT]):
         """At an open table, a player's connection came up or went away."""
         return data
 
+    def idle_players(self, data: GameData[StateT]) -> Sequence[int]:
+        """At an open table, the seats to clear. The host asks after each `at_deadline`."""
+        return ()
+
+    def standing_matches(self, settings: Mapping[str, str]) -> Sequence[StandingMatch]:
+        """Tables to keep open. `settings` has each GAMEHALL_<GAME>_<NAME> by its name in lower case."""
+        return ()
+
     def bot_replaces_leaver(self, data: GameData[StateT]) -> bool:
         """Whether a bot plays on for someone who leaves, instead of their being dropped."""
         return False
@@ -224,6 +233,10 @@ class Engine(ABC, Generic[OptionsT, StateT, MoveT, EventT, ViewT]):
 
     def calculators(self) -> Mapping[str, Calculator]:
         """Methods of `service` that touch no match, by name. They are public routes too."""
+        return {}
+
+    def procedures(self, matches: Matches) -> Mapping[str, Procedure]:
+        """Methods of `service` that work on the game's matches, by name."""
         return {}
 
     # Hooks for the conformance suite

@@ -23,6 +23,7 @@ from gamehall.host.hall import Hall
 from gamehall.host.link import Link
 from gamehall.host.methods import Methods
 from gamehall.host.settings import ServiceSettings
+from gamehall.host.standing import open_standing_matches
 from gamehall.host.upkeep import Upkeep
 from gamehall.store.base import Store
 
@@ -85,6 +86,7 @@ class GameServer:
             server.add_secure_port(address(settings.host, settings.grpc_port), credentials)
         else:
             server.add_insecure_port(address(settings.host, settings.grpc_port))
+        await open_standing_matches(self._hall)
         await self._report_health(True)
         await server.start()
         self._hall.tasks.spawn(Upkeep(self._hall, self._report_health).run())

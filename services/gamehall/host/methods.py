@@ -9,7 +9,7 @@ import re
 import secrets
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from google.protobuf.message import Message
@@ -23,6 +23,7 @@ from gamehall.engine.contract import decode
 from gamehall.host import metrics
 from gamehall.host.hall import Hall
 from gamehall.host.match_api import MatchApi
+from gamehall.host.procedures import HostedMatches, guarded
 from gamehall.host.results import RESULT_SERVICE, Results
 from gamehall.host.rules import consult
 from gamehall.host.stream import watch_stream
@@ -60,6 +61,12 @@ class Methods:
             self.services.append(typed)
             for name, calculate in hall.engine.calculators().items():
                 self.add(typed.methods_by_name[name], self._calculator(calculate))
+            for name, procedure in hall.engine.procedures(HostedMatches(hall, self.matches)).items():
+                method, handler = typed.methods_by_name[name], cast(Any, procedure.handler)
+                if method.server_streaming:
+                    self.add_stream(method, handler)
+                else:
+                    self.add(method, guarded(name, handler, public=procedure.public))
 
     def add(self, method: MethodDescriptor, handler: Handler) -> None:
         self._handlers[method.name] = (GetMessageClass(method.input_type), handler)

@@ -88,6 +88,8 @@ def _tick(step: Step) -> None:
         _cancel(step, pb.END_REASON_EXPIRED)
     elif record.game_deadline_ms == record.due_ms:
         step.act(at_deadline=Empty())
+        for seat in step.engine.idle_players(step.game()) if step.match.open_table else ():
+            seating.drop(step, seat)
     else:
         _time_out(step, next(clock.seat for clock in step.match.turn.clocks if clock.deadline_ms == record.due_ms))
 

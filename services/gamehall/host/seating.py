@@ -35,7 +35,9 @@ def seats_on_offer(record: MatchRecord) -> list[int]:
     if len(match.seats) < record.setup.players:
         offer.append(len(match.seats))
     if record.seats_follow_presence:
-        offer += [number for number, seat in enumerate(match.seats) if seat.player_id and not seat.connected]
+        away = [number for number, seat in enumerate(match.seats) if seat.player_id and not seat.connected]
+        # Longest seated first, or newcomers who hold no connection would only displace each other.
+        offer += sorted(away, key=lambda number: record.seats[number].ticket)
     return offer
 
 

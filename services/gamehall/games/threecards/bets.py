@@ -1,13 +1,13 @@
 """The pay table."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from gamehall.api.threecards.v1 import cards_pb2 as cards
 from gamehall.api.threecards.v1 import records_pb2 as records
 from gamehall.api.threecards.v1 import threecards_pb2 as pb
 from gamehall.games.threecards.hands import Showdown, Strength
 
-Spot = pb.Spot.ValueType
+Spot: TypeAlias = pb.Spot.ValueType
 
 
 class Odds(NamedTuple):

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from gamehall.api.text import MAX_PLAYER_ID, checked_id, required
 from gamehall.api.threecards.v1 import threecards_pb2 as pb
@@ -11,8 +12,8 @@ from gamehall.games.threecards.hands import Showdown
 from gamehall.games.threecards.options import MAX_CHIPS, within
 
 Data = GameData[pb.State]
-Account = pb.State.Account
-Round = pb.State.Round
+Account: TypeAlias = pb.State.Account
+Round: TypeAlias = pb.State.Round
 
 
 def account_numbered(state: pb.State, number: int) -> Account | None:

@@ -142,7 +142,9 @@ class ThreeCards(Engine[pb.Options, pb.State, pb.Move, pb.Event, pb.View]):
 
     def scores(self, data: Data) -> Sequence[float]:
         state = data.state
-        return [chips.account_at(state, seat).balance if place.account else 0 for seat, place in enumerate(state.places)]
+        return [
+            chips.account_at(state, seat).balance if place.account else 0 for seat, place in enumerate(state.places)
+        ]
 
     def round(self, data: Data) -> int | None:
         return rounds.latest_number(data.state)

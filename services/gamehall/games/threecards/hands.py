@@ -1,14 +1,14 @@
 """The deck, and how two hands compare."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from gamehall.api.threecards.v1 import cards_pb2 as cards
 from gamehall.api.threecards.v1 import records_pb2 as records
 from gamehall.engine import Invalid
 
-Card = cards.CardCode.ValueType
-Pattern = cards.Pattern.ValueType
+Card: TypeAlias = cards.CardCode.ValueType
+Pattern: TypeAlias = cards.Pattern.ValueType
 
 FACE_DOWN = cards.CARD_CODE_UNSPECIFIED
 DECK: Sequence[Card] = sorted(code for code in cards.CardCode.values() if code != FACE_DOWN)

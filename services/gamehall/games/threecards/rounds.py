@@ -1,7 +1,7 @@
 """A round's 14 steps, and the feed events that tell of them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from gamehall.api.refusal import Refusal, Status
 from gamehall.api.threecards.v1 import cards_pb2 as cards
@@ -12,7 +12,7 @@ from gamehall.games.threecards.chips import Data, Round
 from gamehall.games.threecards.hands import FACE_DOWN, Card, Showdown
 from gamehall.games.threecards.options import BLOCKCHAIN
 
-StepCode = records.StepCode.ValueType
+StepCode: TypeAlias = records.StepCode.ValueType
 
 AMENDABLE_ROUNDS = 20
 """How many past rounds the state keeps, and so how far back one can be cancelled or corrected."""

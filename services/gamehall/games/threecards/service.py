@@ -129,7 +129,7 @@ class Service:
         if request.player_id:
             raise Forbidden("BACKEND_ONLY", "this is a dealer's call, and cannot be made for a player")
         code = (await self._look_at(request.table_code))[0].table_code
-        record, payouts, balance = None, [], 0
+        record, payouts, balance = None, list[pb.Payout](), 0
         for told in (await self._matches.operate(code, move, request.move_id)).events:
             event = pb.Event.FromString(told.game)
             if event.feed.HasField("round"):

@@ -64,7 +64,9 @@ def _ledger(state: pb.State) -> pb.Ledger:
 
 def _result(round_: Round, viewer: Account | None) -> pb.Result:
     record = round_.record
-    result = pb.Result(round=record.number, winner=record.winner, cancel=record.cancel)
+    result = pb.Result(round=record.number, winner=record.winner, cancel=record.cancel, seats=record.seats)
+    if record.HasField("fairness"):
+        result.fairness.CopyFrom(record.fairness)
     if record.winner:
         result.pattern = record.seats[record.winner == records.WINNER_RIGHT].hand.pattern
     if viewer:

@@ -704,6 +704,8 @@ class Result(_message.Message):
     PATTERN_FIELD_NUMBER: _builtins.int
     CANCEL_FIELD_NUMBER: _builtins.int
     STAKES_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
+    FAIRNESS_FIELD_NUMBER: _builtins.int
     round: _builtins.int
     """Its number."""
     winner: _records_pb2.Winner.ValueType
@@ -716,6 +718,14 @@ class Result(_message.Message):
     def stakes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stake]:
         """The viewer's bets in it, and what came back."""
 
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[_records_pb2.Seat]:
+        """The two hands."""
+
+    @_builtins.property
+    def fairness(self) -> _records_pb2.RoundFairness:
+        """At a BLOCKCHAIN table, with the hands, all that is needed to verify it."""
+
     def __init__(
         self,
         *,
@@ -724,10 +734,12 @@ class Result(_message.Message):
         pattern: _cards_pb2.Pattern.ValueType = ...,
         cancel: _builtins.bool = ...,
         stakes: _abc.Iterable[Global___Stake] | None = ...,
+        seats: _abc.Iterable[_records_pb2.Seat] | None = ...,
+        fairness: _records_pb2.RoundFairness | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["fairness", b"fairness"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancel", b"cancel", "pattern", b"pattern", "round", b"round", "stakes", b"stakes", "winner", b"winner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancel", b"cancel", "fairness", b"fairness", "pattern", b"pattern", "round", b"round", "seats", b"seats", "stakes", b"stakes", "winner", b"winner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
