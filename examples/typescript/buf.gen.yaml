@@ -1,0 +1,9 @@
+# `buf generate` writes the stubs of every game into src/gen/.
+version: v2
+clean: true
+inputs:
+  - directory: ../../protos
+plugins:
+  - local: protoc-gen-es
+    out: src/gen
+    opt: [target=ts, import_extension=js]

@@ -1,0 +1,105 @@
+// Retrying and resuming. Every game's service has the same shape, so this suits them all.
+import { setTimeout as sleep } from "node:timers/promises";
+import { BinaryReader } from "@bufbuild/protobuf/wire";
+import { type CallOptions, type Client, Code, ConnectError } from "@connectrpc/connect";
+import type { BattleshipService, MatchEvent } from "./gen/gamehall/api/battleship/v1/battleship_service_pb.js";
+
+const PATIENCE_MS = 60_000; // How long an outage may last.
+const CALL_TIMEOUT_MS = 10_000;
+const SILENCE_MS = 45_000; // Three missed heartbeats.
+
+/** Sends the same request until it is answered or refused. */
+export async function call<Request, Response>(
+  method: (request: Request, options?: CallOptions) => Promise<Response>,
+  request: NoInfer<Request>,
+): Promise<Response> {
+  const outage = new Outage();
+  for (;;) {
+    try {
+      return await method(request, { timeoutMs: CALL_TIMEOUT_MS });
+    } catch (error) {
+      await outage.waitOut(error);
+    }
+  }
+}
+
+/** Gives a match's events from the first, with no gap or repeat however often the stream is cut. */
+export async function* watch(
+  client: Client<typeof BattleshipService>,
+  matchId: string,
+  playerId: string,
+): AsyncGenerator<MatchEvent> {
+  let afterSeq = 0;
+  let outage = new Outage();
+  for (;;) {
+    const attempt = new AbortController();
+    const watchdog = setTimeout(() => attempt.abort(), SILENCE_MS);
+    try {
+      for await (const { kind } of client.watch({ matchId, playerId, afterSeq }, { signal: attempt.signal })) {
+        outage = new Outage();
+        if (kind.case === "event") {
+          afterSeq = kind.value.seq;
+          yield kind.value;
+        }
+        watchdog.refresh();
+      }
+      throw new ConnectError("the stream ended", Code.Unavailable);
+    } catch (error) {
+      await outage.waitOut(error);
+      console.error(`resuming after event ${afterSeq} (${Code[ConnectError.from(error).code]})`);
+    } finally {
+      clearTimeout(watchdog);
+      attempt.abort();
+    }
+  }
+}
+
+/** A run of failures. */
+class Outage {
+  private began?: number;
+  private pauseMs = 50;
+
+  /** Pauses before another try, or throws the error if there should be none. */
+  async waitOut(error: unknown): Promise<void> {
+    this.began ??= performance.now();
+    if (!isPassing(ConnectError.from(error)) || performance.now() - this.began > PATIENCE_MS) throw error;
+    this.pauseMs = Math.min(2 * this.pauseMs, 2000);
+    await sleep((this.pauseMs * (1 + Math.random())) / 2);
+  }
+}
+
+/** Whether trying again may help. */
+function isPassing(error: ConnectError): boolean {
+  switch (error.code) {
+    case Code.Unavailable:
+    case Code.DeadlineExceeded:
+      return true;
+    case Code.ResourceExhausted:
+      return reason(error) !== undefined; // Without a reason, the message was too large.
+    case Code.Internal:
+    case Code.Unknown:
+    case Code.Canceled:
+    case Code.Aborted: // Connect's name for a reset connection,
+    case Code.InvalidArgument: // and for a message cut in half.
+      return reason(error) === undefined; // Without a reason, it came from a proxy or the network.
+    default:
+      return false;
+  }
+}
+
+/** A refusal's code, such as NOT_YOUR_TURN. */
+function reason(error: ConnectError): string | undefined {
+  for (const detail of error.details) {
+    if ("type" in detail && detail.type === "google.rpc.ErrorInfo") {
+      // It is ErrorInfo's first field, which spares us the googleapis schemas.
+      const reader = new BinaryReader(detail.value);
+      if (reader.tag()[0] === 1) return reader.string();
+    }
+  }
+  return undefined;
+}
+
+export function describe(thrown: unknown): string {
+  const error = ConnectError.from(thrown);
+  return `${reason(error) ?? Code[error.code]}: ${error.rawMessage}`;
+}

@@ -1,0 +1,102 @@
+"""The Go and TypeScript examples, built from the protos as their page says, and played through faults."""
+
+import asyncio
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gamehall.api.battleship.v1 import battleship_pb2 as battleship
+from gamehall.client import Client
+from tests.support.cutter import Cutter
+from tests.support.servers import Hall, environment, require_program
+
+ROOT = Path(__file__).parents[2]
+KEY = "a service key for the examples' tests"
+WITH_BUF = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+
+def run(folder, *command):
+    done = subprocess.run(command, cwd=folder, env=WITH_BUF, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def fresh_copy(example, folder):
+    built = shutil.ignore_patterns("gen", "dist", "node_modules", "__pycache__")
+    for part in ("protos", f"examples/{example}"):
+        shutil.copytree(ROOT / part, folder / part, ignore=built)
+    return folder / "examples" / example
+
+
+def build_go(folder):
+    run(folder, "buf", "generate")
+    # Every game's stubs, not only Battleship's.
+    run(folder, "go", "build", "./...")
+    run(folder, "go", "build", "-o", "battleship", ".")
+    assert run(folder, "go", "fmt", ".") == ""
+    return [folder / "battleship"]
+
+
+def build_typescript(folder):
+    run(folder, "npm", "ci", "--prefer-offline", "--no-audit", "--no-fund")
+    run(folder, "npm", "run", "build")
+    return ["node", folder / "dist/main.js"]
+
+
+@pytest.fixture(scope="module", params=["go", "typescript"])
+def example(request, tmp_path_factory):
+    program, build = {"go": ("go", build_go), "typescript": ("npm", build_typescript)}[request.param]
+    require_program(program)
+    return build(fresh_copy(request.param, tmp_path_factory.mktemp(request.param)))
+
+
+@pytest.fixture(scope="module")
+def hall(tmp_path_factory):
+    with Hall(tmp_path_factory.mktemp("hall"), service_key=KEY) as hall:
+        yield hall
+
+
+async def start(example, address, key):
+    pipe = subprocess.PIPE
+    env = environment(service_key=key)
+    return await asyncio.create_subprocess_exec(*example, address, env=env, stdout=pipe, stderr=pipe)
+
+
+async def test_it_plays_a_whole_game_through_cuts_and_a_kill(example, hall):
+    service, lines = hall.services["battleship"], []
+    async with Cutter(hall.grpc["battleship"], every=6000) as cutter:
+        process = await start(example, cutter.address, KEY)
+        try:
+            async with asyncio.timeout(120):
+                async for line in process.stdout:
+                    lines.append(line.decode().strip())
+                    if len(lines) == 20:
+                        service.kill()
+                        service.launch()
+                complaints = (await process.stderr.read()).decode()
+                assert await process.wait() == 0, complaints
+        finally:
+            if process.returncode is None:
+                process.kill()
+
+    assert len(set(re.findall(r"resuming after event (\d+)", complaints))) >= 3, complaints
+    async with Client(battleship, hall.grpc["battleship"], key=KEY) as client:
+        stored = await client.events(lines[0].removeprefix("match "))
+    assert [int(line.split()[0]) for line in lines[1:]] == [event.seq for event in stored]
+    shots = [(event.seq, event.game.shot) for event in stored if event.game and event.game.HasField("shot")]
+    assert [line for line in lines if " fires at " in line] == [
+        f"{seq} seat {shot.seat} fires at {shot.coords}: {battleship.Outcome.Name(shot.outcome)}" for seq, shot in shots
+    ]
+    over, ended = stored[-2:]
+    assert lines[-2:] == [f"{over.seq} seat {over.game.game_over.winner} wins", f"{ended.seq} the match is over"]
+
+
+async def test_it_stops_at_a_refusal_and_names_its_code(example, hall):
+    process = await start(example, hall.grpc["battleship"], "wrong")
+    _, complaint = await process.communicate()
+    assert (process.returncode, complaint.decode().split(":")[0]) == (1, "BAD_SERVICE_KEY")
