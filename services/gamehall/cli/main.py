@@ -12,6 +12,7 @@ from gamehall.api.refusal import Refusal
 from gamehall.api.runtime import StartupError
 from gamehall.cli import commands
 from gamehall.cli.process import report_failure
+from gamehall.cli.secret_files import read_secret_files
 
 
 def _show_version(asked: bool) -> None:
@@ -32,6 +33,7 @@ def main() -> None:
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
     try:
+        read_secret_files()
         app(prog_name="gamehall")
     except (StartupError, Refusal) as error:
         report_failure(str(error))
