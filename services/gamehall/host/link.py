@@ -12,6 +12,7 @@ from gamehall.engine.contract import decode
 from gamehall.host import metrics
 from gamehall.host.hall import Hall
 from gamehall.host.methods import Answer, Methods
+from gamehall.host.pulse import stalled
 from gamehall.host.watching import Watch
 
 # With this many batches unsent, watchers are set aside to catch up from the store.
@@ -39,11 +40,15 @@ class Link:
     async def serve(
         self, read: Callable[[], Awaitable[bytes | None]], write: Callable[[bytes], Awaitable[None]]
     ) -> None:
+        pulse = self._hall.pulse
+        stalls = pulse.stalls()
         await write(b"")
         sender = asyncio.create_task(self.outbox.run(write))
         metrics.LINKS.inc()
         try:
             while (message := await read()) is not None:
+                if pulse.stalls() != stalls:
+                    raise stalled()
                 batch = decode(LinkRequest, message, "the batch")
                 calls = batch.calls
                 self.outbox.note_arrival(receipt=batch.received, content=bool(calls))
@@ -79,7 +84,7 @@ class Link:
         elif method == "Watch" and len(self._watches) >= MAX_WATCHES:
             self.answer(call_id, _overloaded())
         elif method == "Watch":
-            self.end_watch(call_id)
+            self.end_watch(call_id, disconnect=False)
             outlet = _LinkOutlet(self, call_id)
             self._watches[call_id] = (Watch(self._hall, call.request, outlet, self._lease), outlet)
         elif method == "Unwatch":
@@ -88,9 +93,9 @@ class Link:
             self._watches[call_id][1].set_paused(method == "Pause")
         return 1 if method == "Play" else 16
 
-    def end_watch(self, call_id: int) -> None:
+    def end_watch(self, call_id: int, *, disconnect: bool = True) -> None:
         if found := self._watches.pop(call_id, None):
-            found[0].close(disconnect=True)
+            found[0].close(disconnect=disconnect)
 
     def _answer_call(self, call_id: int, result: bytes | Refusal) -> None:
         self._open_calls -= 1
@@ -156,4 +161,6 @@ class _LinkOutlet:
 
     def fail(self, refusal: Refusal) -> None:
         self._link.answer(self._id, refusal)
-        self._link.end_watch(self._id)
+        # The trouble is ours, so the player stays connected until the gateway tries again or unwatches.
+        if refusal.status != Status.UNAVAILABLE:
+            self._link.end_watch(self._id)

@@ -103,9 +103,9 @@ def gateway(
     service: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="GAME=HOST:PORT",
+            metavar="GAME=HOST:PORT[,...]",
             envvar="GAMEHALL_SERVICE",
-            help="Where a game's service is. Repeat it for each game.",
+            help="Where a game's replicas are; a name stands for all its addresses. Repeat it for each game.",
             show_default="every installed game, on this machine",
         ),
     ] = None,
@@ -116,11 +116,12 @@ def gateway(
     static: options.Static = None,
 ) -> None:
     """Run the JSON and WebSocket gateway."""
+    from gamehall.gateway.discovery import parse_services
     from gamehall.gateway.server import serving
 
     settings = options.load(GatewaySettings, host=host, port=port, data=data, root=root, static=static)
     local = options.grpc_ports(game_names(), options.FIRST_GRPC_PORT)
-    addresses = dict(map(_split_service, service)) if service else {g: f"127.0.0.1:{p}" for g, p in local.items()}
+    addresses = parse_services(service) if service else {g: f"127.0.0.1:{p}" for g, p in local.items()}
 
     url = f"{_scheme(settings)}://{address(settings.host, settings.port)}"
 
@@ -140,13 +141,6 @@ def gateway(
             raise options.bad_setting(error, f"GAMEHALL_{error.title.removesuffix('Settings').upper()}_", {}) from None
 
     process.run(main(), "gateway")
-
-
-def _split_service(text: str) -> tuple[str, str]:
-    game, _, where = text.partition("=")
-    if not (game.strip() and where.strip()):
-        raise StartupError(f"--service takes GAME=HOST:PORT, not {text!r}")
-    return game.strip().lower(), where.strip()
 
 
 def _scheme(settings: GatewaySettings) -> str:
