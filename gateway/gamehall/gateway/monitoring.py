@@ -1,20 +1,64 @@
-"""/healthz, /readyz and /metrics."""
+"""/healthz, /readyz and /metrics, and what the gateway counts."""
 
 import asyncio
+import logging
+import time
 from collections.abc import Iterable
 
-from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, CollectorRegistry, Gauge, Metric, generate_latest
+from aiohttp import hdrs, web
+from aiohttp.typedefs import Handler
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    REGISTRY,
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    Metric,
+    generate_latest,
+)
 from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.registry import Collector
 
-from gamehall.api.refusal import Refusal
+from gamehall.api.refusal import Refusal, Status
 from gamehall.api.v1.link_pb2 import GetMetricsRequest, GetMetricsResponse
 from gamehall.gateway.hub import Hub
 from gamehall.gateway.responses import json_response
 from gamehall.gateway.upstream import Upstream
 
 SOCKETS = Gauge("gamehall_sockets", "Open WebSockets")
+LINKED = Gauge("gamehall_linked", "1 while the gateway has a link to the game", ["game"])
+REQUESTS = Counter(
+    "gamehall_http_requests", "HTTP requests answered, and sockets closed", ["method", "route", "status"]
+)
+REQUEST_SECONDS = Histogram(
+    "gamehall_http_request_seconds",
+    "Time that an HTTP request takes, sockets aside",
+    ["route"],
+    buckets=(0.001, 0.005, 0.025, 0.1, 0.5, 2.5),
+)
+
+PROBES = ("/healthz", "/readyz", "/metrics")
+
+log = logging.getLogger(__name__)
+
+
+def route_of(request: web.Request) -> tuple[str, str]:
+    """The method and the route's pattern: nothing that a client has made up, and no token."""
+    resource = request.match_info.route.resource
+    return request.method if request.method in hdrs.METH_ALL else "OTHER", resource.canonical if resource else "none"
+
+
+@web.middleware
+async def count_requests(request: web.Request, handler: Handler) -> web.StreamResponse:
+    started = time.monotonic()
+    response = await handler(request)
+    seconds, (method, route), status = time.monotonic() - started, route_of(request), response.status
+    REQUESTS.labels(method, route, status).inc()
+    if status != 101:
+        REQUEST_SECONDS.labels(route).observe(seconds)
+    log.debug("request", extra={"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)})
+    return response
 
 
 def routes(hub: Hub) -> list[web.RouteDef]:
@@ -29,6 +73,11 @@ def routes(hub: Hub) -> list[web.RouteDef]:
         return json_response(body, 200 if all(healthy) else 503)
 
     async def metrics(request: web.Request) -> web.Response:
+        if not hub.settings.may_read_metrics(request.headers.get("Authorization", "")):
+            message = "send GAMEHALL_METRICS_KEY as `Authorization: Bearer KEY`"
+            raise Refusal(Status.UNAUTHENTICATED, "BAD_METRICS_KEY", message)
+        for game, upstream in hub.games.items():
+            LINKED.labels(game).set(upstream.linked)
         relayed = await asyncio.gather(*map(_metrics_of, hub.games.values()))
         registry = CollectorRegistry()
         registry.register(_Merged({"gateway": REGISTRY.collect(), **dict(zip(hub.games, relayed, strict=True))}))

@@ -5,6 +5,7 @@ import ssl
 from collections.abc import AsyncIterator, Mapping
 
 from aiohttp import WSCloseCode, web
+from aiohttp.typedefs import Middleware
 
 from gamehall.api.runtime import StartupError, require_free_port
 from gamehall.api.tls import server_context, trust
@@ -21,7 +22,12 @@ _READ_BYTES = 64 << 10
 
 
 def build_app(hub: Hub, door: Door) -> web.Application:
-    app = web.Application(middlewares=[door.middleware, coded_errors], client_max_size=MAX_JSON_BYTES + 1)
+    middlewares: list[Middleware] = [monitoring.count_requests, door.middleware, coded_errors]
+    if hub.settings.traces:
+        from gamehall.gateway import traces
+
+        middlewares.insert(0, traces.middleware)
+    app = web.Application(middlewares=middlewares, client_max_size=MAX_JSON_BYTES + 1)
     app.add_routes(monitoring.routes(hub))
     app.add_routes(native.routes(hub))
     own_protocols = protocols.routes_by_game(hub)
