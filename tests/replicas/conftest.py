@@ -1,0 +1,9 @@
+import pytest
+
+from tests.support.postgres import postgres_server
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as server:
+        yield server
