@@ -1,6 +1,7 @@
 """/healthz, /readyz and /metrics, and what the gateway counts."""
 
 import asyncio
+import itertools
 import logging
 import time
 from collections.abc import Iterable
@@ -21,13 +22,12 @@ from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.registry import Collector
 
 from gamehall.api.refusal import Refusal, Status
-from gamehall.api.v1.link_pb2 import GetMetricsRequest, GetMetricsResponse
 from gamehall.gateway.hub import Hub
 from gamehall.gateway.responses import json_response
 from gamehall.gateway.upstream import Upstream
 
 SOCKETS = Gauge("gamehall_sockets", "Open WebSockets")
-LINKED = Gauge("gamehall_linked", "1 while the gateway has a link to the game", ["game"])
+SERVING = Gauge("gamehall_replicas_serving", "The game's replicas that are linked and can serve", ["game"])
 REQUESTS = Counter(
     "gamehall_http_requests", "HTTP requests answered, and sockets closed", ["method", "route", "status"]
 )
@@ -39,6 +39,10 @@ REQUEST_SECONDS = Histogram(
 )
 
 PROBES = ("/healthz", "/readyz", "/metrics")
+_RELAY_SECONDS = 2
+
+_Source = tuple[dict[str, str], Iterable[Metric]]
+"""One process's labels and metrics."""
 
 log = logging.getLogger(__name__)
 
@@ -77,38 +81,38 @@ def routes(hub: Hub) -> list[web.RouteDef]:
             message = "send GAMEHALL_METRICS_KEY as `Authorization: Bearer KEY`"
             raise Refusal(Status.UNAUTHENTICATED, "BAD_METRICS_KEY", message)
         for game, upstream in hub.games.items():
-            LINKED.labels(game).set(upstream.linked)
+            SERVING.labels(game).set(sum(replica.serving for replica in upstream.replicas))
         relayed = await asyncio.gather(*map(_metrics_of, hub.games.values()))
         registry = CollectorRegistry()
-        registry.register(_Merged({"gateway": REGISTRY.collect(), **dict(zip(hub.games, relayed, strict=True))}))
+        registry.register(_Merged([({"service": "gateway"}, REGISTRY.collect()), *itertools.chain(*relayed)]))
         return web.Response(body=generate_latest(registry), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     return [web.get("/healthz", healthz), web.get("/readyz", readyz), web.get("/metrics", metrics)]
 
 
-async def _metrics_of(upstream: Upstream) -> Iterable[Metric]:
-    if not upstream.linked:
-        return []
-    try:
-        async with asyncio.timeout(2):
-            answer = await upstream.call("GetMetrics", GetMetricsRequest(), GetMetricsResponse, from_player=False)
-    except (Refusal, TimeoutError):
-        return []
-    return text_string_to_metric_families(answer.text)
+async def _metrics_of(upstream: Upstream) -> list[_Source]:
+    replicas = list(upstream.replicas)
+    linked = [replica for replica in replicas if replica.outbox]
+    texts = await asyncio.gather(*(replica.metrics(_RELAY_SECONDS) for replica in linked))
+    sources: list[_Source] = []
+    for replica, text in zip(linked, texts, strict=True):
+        labels = {"service": upstream.game} | ({"replica": replica.address} if len(replicas) > 1 else {})
+        sources.append((labels, text_string_to_metric_families(text)))
+    return sources
 
 
 class _Merged(Collector):
-    """Every process's metrics as one set, told apart by the label `service`."""
+    """Every process's metrics as one set, told apart by their labels."""
 
-    def __init__(self, by_service: dict[str, Iterable[Metric]]) -> None:
-        self._by_service = by_service
+    def __init__(self, sources: Iterable[_Source]) -> None:
+        self._sources = sources
 
     def collect(self) -> Iterable[Metric]:
         merged: dict[str, Metric] = {}
-        for service, families in self._by_service.items():
+        for labels, families in self._sources:
             for family in families:
                 target = merged.setdefault(family.name, Metric(family.name, family.documentation, family.type))
                 for sample in family.samples:
                     if not sample.name.endswith("_created"):
-                        target.add_sample(sample.name, {**sample.labels, "service": service}, sample.value)
+                        target.add_sample(sample.name, sample.labels | labels, sample.value)
         return [family for family in merged.values() if family.samples]

@@ -8,7 +8,7 @@ import grpc
 from grpc_health.v1.health_pb2 import HealthCheckResponse
 
 from gamehall.api.outbox import Outbox
-from gamehall.api.v1.link_pb2 import LinkRequest, LinkResponse
+from gamehall.api.v1.link_pb2 import Call, GetMetricsResponse, LinkRequest, LinkResponse
 from gamehall.api.v1.match_service_pb2 import DescribeRequest, DescribeResponse
 from gamehall.gateway.channels import call_metadata, open_channel
 from gamehall.gateway.settings import GatewaySettings
@@ -39,10 +39,11 @@ class Replica:
         self._stream: Any = None
         self._batches_received = 0
 
-    def transmit(self, call_id: int, method: str, request: bytes = b"", from_player: bool = False) -> None:
-        if self.outbox:
-            calls = self.outbox.batch_for(len(request)).calls
-            calls.add(id=call_id, method=method, request=request, from_player=from_player)
+    def transmit(self, call_id: int, method: str, request: bytes = b"", from_player: bool = False) -> Call | None:
+        if self.outbox is None:
+            return None
+        calls = self.outbox.batch_for(len(request)).calls
+        return calls.add(id=call_id, method=method, request=request, from_player=from_player)
 
     def cut(self) -> None:
         """End this link. Another is opened as soon as the replica answers."""
@@ -57,6 +58,14 @@ class Replica:
         except grpc.aio.AioRpcError as error:
             return None if error.code() == grpc.StatusCode.DEADLINE_EXCEEDED else False
         return answer.status == HealthCheckResponse.SERVING
+
+    async def metrics(self, seconds: float) -> str:
+        """In Prometheus's text format; empty if it gives none in time."""
+        get: Any = self._channel.unary_unary("/gamehall.api.v1.LinkService/GetMetrics")
+        try:
+            return GetMetricsResponse.FromString(await get(b"", metadata=self._metadata, timeout=seconds)).text
+        except (grpc.aio.AioRpcError, grpc.aio.UsageError):
+            return ""
 
     async def run(self) -> None:
         """Keep the link up until cancelled."""

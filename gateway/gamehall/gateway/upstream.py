@@ -18,6 +18,7 @@ from google.protobuf.message import Message
 from gamehall.api.refusal import Refusal, Status, Unavailable
 from gamehall.api.v1.link_pb2 import Reply
 from gamehall.api.v1.match_service_pb2 import DescribeResponse, WatchRequest, WatchResponse
+from gamehall.gateway.guards.limits import current_caller
 from gamehall.gateway.replica import Replica
 from gamehall.gateway.replica_set import ReplicaSet
 from gamehall.gateway.routing import slot_of
@@ -112,16 +113,32 @@ class Upstream:
         self._last_id = 0
         self._schema: Schema | None = None
         self._described = asyncio.Event()
+        self._traced: Callable[[str, str, Answer], tuple[str, Answer]] | None = None
+        if settings.traces:
+            from gamehall.gateway.traces import traced
+
+            self._traced = traced
 
     def send(self, method: str, request: bytes, answer: Answer, *, from_player: bool) -> None:
         """Call a method, with a callback rather than a task."""
         if len(self._calls) >= MAX_OPEN_CALLS:
             answer(Unavailable("OVERLOADED", f"{MAX_OPEN_CALLS} requests are waiting for {self.game}; try again"))
             return
+        if method != "Play" and (caller := current_caller.get()):
+            try:
+                caller.ask_for(method)
+            except Refusal as refusal:
+                answer(refusal)
+                return
+        traceparent = ""
+        if self._traced:
+            traceparent, answer = self._traced(self.game, method, answer)
         call_id, slot = self._new_id(), slot_of(request)
         self._calls[call_id] = _Call(method, request, from_player, answer, time.monotonic() + self._patience, slot)
         if replica := self.replicas.owners[slot]:
-            replica.transmit(call_id, method, request, from_player)
+            sent = replica.transmit(call_id, method, request, from_player)
+            if traceparent and sent:
+                sent.traceparent = traceparent
 
     async def call(
         self, method: str, request: Message, response_type: type[MessageT], *, from_player: bool

@@ -1,5 +1,8 @@
 """Reads an audience's past events from the store."""
 
+import asyncio
+from weakref import WeakKeyDictionary
+
 from gamehall.api.refusal import Refusal, Status
 from gamehall.api.v1.records_pb2 import Entry
 from gamehall.host import audience
@@ -7,10 +10,23 @@ from gamehall.store.base import Store
 
 _ROWS_PER_READ = 128
 _PAGE_BYTES = 512 << 10
+_READERS = 16
+
+_turns: WeakKeyDictionary[Store, asyncio.Semaphore] = WeakKeyDictionary()
+
+
+def turn_to_read(store: Store) -> asyncio.Semaphore:
+    """Readers take turns, since thousands at once would each keep a page in memory."""
+    return _turns.get(store) or _turns.setdefault(store, asyncio.Semaphore(_READERS))
 
 
 async def page(store: Store, match_id: str, head: int, ticket: int, after: int, limit: int) -> list[bytes]:
     """Up to `limit` events from seq `after` + 1, looking no further than position `head`."""
+    async with turn_to_read(store):
+        return await page_in_turn(store, match_id, head, ticket, after, limit)
+
+
+async def page_in_turn(store: Store, match_id: str, head: int, ticket: int, after: int, limit: int) -> list[bytes]:
     position = await _search(store, match_id, head, ticket, after)
     bodies: list[bytes] = []
     size = 0

@@ -107,15 +107,19 @@ class Watchers:
         watcher.catching_up = self._runner.hall.tasks.spawn(self._catch_up(watcher))
 
     async def _catch_up(self, watcher: Watcher) -> None:
-        runner = self._runner
+        runner, store = self._runner, self._runner.hall.store
         try:
             while watcher.seq < audience.revision(runner.record.counts, watcher.ticket):
                 await watcher.outlet.until_room()
-                for body in await history.page(
-                    runner.hall.store, runner.match_id, runner.position, watcher.ticket, watcher.seq, _CATCH_UP_EVENTS
-                ):
-                    watcher.seq += 1
-                    watcher.outlet.send(watcher.seq, body)
+                async with history.turn_to_read(store):
+                    # Those whose turn came first may have taken the room.
+                    if watcher.outlet.full:
+                        continue
+                    for body in await history.page_in_turn(
+                        store, runner.match_id, runner.position, watcher.ticket, watcher.seq, _CATCH_UP_EVENTS
+                    ):
+                        watcher.seq += 1
+                        watcher.outlet.send(watcher.seq, body)
         except Refusal as refusal:
             self._fail(watcher, refusal)
         watcher.catching_up = None

@@ -65,7 +65,8 @@ class Door:
         caller = Caller(limits, self._addresses.client(request), is_socket="Upgrade" in request.headers)
         current_caller.set(caller)
         try:
-            await caller.enter()
+            resource = request.match_info.route.resource
+            await caller.enter(resource.canonical if resource else "")
             response = await handler(request)
             answered = response.body if isinstance(response, web.Response) else None
             caller.owed += (request.content.total_bytes + (len(answered) if isinstance(answered, bytes) else 0)) >> 10

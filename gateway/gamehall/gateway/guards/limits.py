@@ -25,7 +25,17 @@ _NEARLY_OUT_SECONDS = -1
 
 _OPENS_A_MATCH = frozenset(("CreateMatch", "Rematch"))
 _CHATTER = frozenset(("SendChat", "UpdatePlayer"))
-RATIONED_METHODS = _OPENS_A_MATCH | _CHATTER
+# In frames: what takes the server far more work than its size shows.
+_PRICES = {
+    "GetReplay": 100,
+    "ListEvents": 10,
+    "ListMatches": 10,
+    "GetLeaderboard": 10,
+    "/api/v1/{game}/{calculator}": 10,
+    "/api/v1/openapi.json": 100,
+    "/metrics": 200,
+    "/readyz": 20,
+}
 
 current_caller: ContextVar["Caller | None"] = ContextVar("current_caller", default=None)
 """Whose request or socket this task serves. None with limits off, and in the gateway's own tasks."""
@@ -56,13 +66,13 @@ class Rate:
             raise self.refusal(wait)
         self.spend(key, 1, now)
 
-    async def hold_or_refuse(self, key: object) -> None:
+    async def hold_or_refuse(self, key: object, units: int = 1) -> None:
         now = monotonic()
         if (wait := self.wait(key, 1, now)) > LONGEST_HOLD_SECONDS:
             # Held as well, or refusals would be a flood of their own.
             await asyncio.sleep(LONGEST_HOLD_SECONDS)
             raise self.refusal(wait)
-        self.spend(key, 1, now)
+        self.spend(key, units, now)
         if wait > 0:
             await asyncio.sleep(wait)
 
@@ -136,8 +146,8 @@ class Caller:
         self.credit = _CREDIT
         """How much a socket may owe before it settles."""
 
-    async def enter(self) -> None:
-        await self._limits.address.hold_or_refuse(self._address)
+    async def enter(self, route: str) -> None:
+        await self._limits.address.hold_or_refuse(self._address, _PRICES.get(route, 1))
 
     async def identify(self, player_id: str) -> None:
         if not self._player_id:
@@ -149,11 +159,14 @@ class Caller:
         self._become(player_id)
 
     def ask_for(self, method: str) -> None:
-        """Pay for one of the RATIONED_METHODS, which add to the store without advancing any game."""
+        """Pay for a call that is hard work, or that adds to the store without advancing any game."""
         if method in _OPENS_A_MATCH:
             self._limits.matches.take_one(self._address)
-        else:
+        elif method in _CHATTER:
             self._limits.chat.take_one(self._player_id or self._address)
+        elif price := _PRICES.get(method):
+            # At once, so that many requests side by side cannot all be let in first.
+            self._limits.address.spend(self._address, price, monotonic())
 
     def settle(self) -> float:
         """Spend what is owed, and give the seconds to wait before going on."""

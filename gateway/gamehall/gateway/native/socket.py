@@ -27,6 +27,8 @@ from gamehall.gateway.upstream import Upstream
 _FRAMES = {name: each for each in OPERATIONS if each.frame for name in (each.frame, folded(each.frame))}
 _FRAME_NAMES = ", ".join(each.frame for each in OPERATIONS if each.frame)
 _MAX_ID = 64
+# Their answers are large, so a socket gets one at a time.
+_PAGED = ("ListEvents", "GetReplay")
 
 
 async def serve_socket(hub: Hub, request: web.Request) -> web.StreamResponse:
@@ -61,6 +63,11 @@ def _refuse(socket: Socket, refusal: Refusal) -> None:
     socket.close(WSCloseCode.TRY_AGAIN_LATER if status == 503 else 4000 + status)
 
 
+def _resolve(future: asyncio.Future[None]) -> None:
+    if not future.done():
+        future.set_result(None)
+
+
 def _take_id(frame: dict[str, Any]) -> int | str | None:
     given = frame.pop("id", None)
     if given is None or isinstance(given, int) or (isinstance(given, str) and len(given) <= _MAX_ID):
@@ -88,6 +95,7 @@ class _Session:
         self._match_id = match_id
         self._heartbeat: asyncio.TimerHandle | None = None
         self._revision: int | None = None
+        self._page_sent: asyncio.Future[None] | None = None
 
     def watch_began(self, response: bytes) -> None:
         first: Any = self._schema.message("WatchResponse").FromString(response)
@@ -117,7 +125,7 @@ class _Session:
             frame_id = None
         self._socket.send(orjson.dumps({"id": frame_id, "error": error_json(refusal)}))
 
-    def receive(self, text: str | bytes) -> None:
+    def receive(self, text: str | bytes) -> asyncio.Future[None] | None:
         frame_id = None
         try:
             frame = parse_object(text)
@@ -129,15 +137,22 @@ class _Session:
             request: Any = build_request(self._schema, operation, fields, self._player, self._match_id)
         except Refusal as refusal:
             self._socket.send(orjson.dumps({"id": frame_id, "error": error_json(refusal)}))
-            return
+            return None
         if operation.rpc == "Play":
             # The socket delivers them anyway.
             request.omit_events = True
         self._socket.expect_answer()
         answer = partial(self._answer, frame_id, operation.rpc)
+        if operation.rpc in _PAGED:
+            self._page_sent = asyncio.get_running_loop().create_future()
         self._upstream.send(operation.rpc, request.SerializeToString(), answer, from_player=True)
+        return self._page_sent
 
     def _answer(self, frame_id: object, rpc: str, result: bytes | Refusal) -> None:
+        if self._page_sent and rpc in _PAGED:
+            # The next frame is read after this answer's flush, which finds out whether the client is behind.
+            asyncio.get_running_loop().call_soon(_resolve, self._page_sent)
+            self._page_sent = None
         if isinstance(result, Refusal):
             self._socket.got_answer()
             self._socket.send(orjson.dumps({"id": frame_id, "error": error_json(result)}))
