@@ -10,19 +10,16 @@ from gamehall.api.runtime import now_ms
 from gamehall.api.text import MAX_PLAYER_ID, MAX_PLAYER_NAME, checked_id, clean_text, required
 from gamehall.api.v1 import match_service_pb2 as rpc
 from gamehall.api.v1.records_pb2 import Command, MatchRecord
-from gamehall.host import audience, creation, history, seating
+from gamehall.host import audience, creation, history, plays, seating
 from gamehall.host.description import describe
 from gamehall.host.hall import Hall
+from gamehall.host.plays import MAX_MOVE_BYTES, MAX_MOVE_ID
 from gamehall.host.referee import Ruling
 from gamehall.host.replay import Replays
 from gamehall.host.rules import consult
-from gamehall.host.runner import Job
 from gamehall.host.step import MAX_CHAT
 from gamehall.host.watching import require_not_ahead
 from gamehall.store.base import Shelf
-
-MAX_MOVE_BYTES = 16_384
-MAX_MOVE_ID = 64
 
 _SHELVES = {
     rpc.MATCH_FILTER_OPEN: Shelf.OPEN,
@@ -43,25 +40,7 @@ class MatchApi:
         self._replays = Replays(hall)
 
     def play(self, request: rpc.PlayRequest, answer: Callable[[bytes | Refusal], None]) -> None:
-        """Answers through a callback, which spares every move a task."""
-        move, move_id = request.move, request.move_id
-        if len(move) > MAX_MOVE_BYTES:
-            raise Invalid("TOO_LARGE", f"a move may take {MAX_MOVE_BYTES} bytes")
-        if len(move_id) > MAX_MOVE_ID:
-            checked_id(move_id, "move_id", MAX_MOVE_ID)
-        if not request.HasField("move"):
-            required("", "move")
-        command = Command(player_id=request.player_id, move_id=move_id)
-        command.play.move = move
-        command.play.SetInParent()
-        if request.HasField("expected_revision"):
-            command.play.expected_revision = request.expected_revision
-        omit_events = request.omit_events
-
-        def done(result: Ruling | Refusal) -> None:
-            answer(result if isinstance(result, Refusal) else _play_response(result, omit_events).SerializeToString())
-
-        self._hall.runner(request.match_id).submit(Job(command, done, request.dry_run))
+        plays.play(self._hall, request, answer)
 
     async def describe(self, request: rpc.DescribeRequest, from_player: bool) -> rpc.DescribeResponse:
         return await consult(self._engine, describe, self._engine)
@@ -129,7 +108,7 @@ class MatchApi:
         ruling = await self._run(
             request.match_id, Command(player_id=request.player_id, move_id=request.move_id, chat=text)
         )
-        return rpc.SendChatResponse(revision=_play_response(ruling, omit_events=True).revision)
+        return rpc.SendChatResponse(revision=plays.response(ruling, omit_events=True).revision)
 
     async def update_player(self, request: rpc.UpdatePlayerRequest, from_player: bool) -> rpc.UpdatePlayerResponse:
         if request.settings.ByteSize() > MAX_MOVE_BYTES:
@@ -176,17 +155,3 @@ class MatchApi:
 
 def _player(player_id: str) -> str:
     return checked_id(required(player_id, "player_id"), "player_id", MAX_PLAYER_ID)
-
-
-def _play_response(ruling: Ruling, omit_events: bool) -> rpc.PlayResponse:
-    entry = ruling.entry
-    ticket = entry.ticket
-    before = audience.revision(entry.counts, ticket)
-    bodies = list(audience.seen(ruling.told, ticket))
-    if not ruling.saved:
-        events = [audience.numbered(body, 0) for body in bodies]
-        return rpc.PlayResponse(revision=before, events=events, unsaved=True, view=ruling.preview)
-    response = rpc.PlayResponse(revision=before + len(bodies))
-    if not omit_events:
-        response.events.extend(audience.numbered(body, seq) for seq, body in enumerate(bodies, start=before + 1))
-    return response

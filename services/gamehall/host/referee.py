@@ -222,7 +222,8 @@ def _read_game(step: Step) -> list[int]:
     if factions := engine.factions(data):
         for seat, faction in zip(match.seats, factions, strict=False):
             seat.faction = faction or ""
-    if (turn_number := engine.turn_number(data)) is not None and turn_number != record.turn_number:
+    if match.HasField("clock") and (turn_number := engine.turn_number(data)) not in (None, record.turn_number):
+        assert turn_number is not None
         record.turn_number = turn_number
         step.movers += match.turn.seats
     if not step.just_ended and engine.ended(data):

@@ -4,19 +4,20 @@ import asyncio
 import contextlib
 import logging
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from gamehall.api.refusal import Refusal, Status, Unavailable, quoted
 from gamehall.api.runtime import now_ms
-from gamehall.api.v1 import match_pb2 as pb
 from gamehall.api.v1.records_pb2 import Command, Entry, MatchRecord
-from gamehall.host import audience, seating
+from gamehall.host import audience
 from gamehall.host.alarm import TICK, Alarm
 from gamehall.host.referee import Ruling, judge
 from gamehall.host.rules import consult
+from gamehall.host.shortcut import Shortcut, fits
 from gamehall.host.watchers import Watchers
-from gamehall.store.base import Listing, StoreError, Write
+from gamehall.host.writes import move_key, write_for
+from gamehall.store.base import StoreError
 
 if TYPE_CHECKING:
     from gamehall.host.hall import Hall
@@ -54,8 +55,8 @@ class Runner:
     def __init__(self, hall: "Hall", match_id: str) -> None:
         self.hall = hall
         self.match_id = match_id
-        self.record = MatchRecord()
-        """The last committed snapshot. It is replaced, never changed."""
+        self._record: MatchRecord | bytes = MatchRecord()
+        self._shortcut: Shortcut | None = None
         self.position = 0
         self.watchers = Watchers(self)
         self.alarm = Alarm(self)
@@ -68,6 +69,17 @@ class Runner:
         self._busy = False
         self._catching_up = False
         self._given_up: Refusal | None = None
+
+    @property
+    def record(self) -> MatchRecord:
+        """The last committed snapshot. It is replaced, never changed."""
+        if isinstance(self._record, bytes):
+            self._record = MatchRecord.FromString(self._record)
+        return self._record
+
+    @record.setter
+    def record(self, record: MatchRecord) -> None:
+        self._record, self._shortcut = record, None
 
     @property
     def in_use(self) -> bool:
@@ -112,24 +124,50 @@ class Runner:
             for job in waiting:
                 job.done(refusal)
 
+    def shortcut(self) -> Shortcut | None:
+        """Offered while the match is free. Call `occupy` on taking a ruling from it."""
+        if self._busy or not self.trusted:
+            return None
+        if not (self._shortcut and self._shortcut.moves_left):
+            self._shortcut = Shortcut(self.hall.engine, self.record) if fits(self.hall.engine, self.record) else None
+        return self._shortcut
+
+    def occupy(self, now: int) -> None:
+        """Hold back other commands until `adopt_plain_move` or `retry`."""
+        self._busy, self.last_used_ms = True, now
+
+    def adopt_plain_move(
+        self, record: bytes, told: Sequence[audience.Told], answer: Callable[[bytes], None], response: bytes
+    ) -> None:
+        self._record = record
+        self._advance()
+        self.watchers.publish(told)
+        try:
+            answer(response)
+        finally:
+            self._take_next()
+
+    def retry(self, job: Job, ruling: Ruling, failure: bool | StoreError) -> None:
+        """A ruling's commit lost a conflict, or its outcome is unknown."""
+        self.trusted, self._shortcut = False, None
+        in_doubt = (ruling, failure) if isinstance(failure, StoreError) else None
+        self.hall.tasks.spawn(self._run_carefully(job, in_doubt))
+
     def _start(self, job: Job) -> None:
-        self._busy = True
-        self.last_used_ms = now = now_ms()
+        self.occupy(now := now_ms())
         ruling = self._judge_quickly(job, now)
         if ruling is None:
             self.hall.tasks.spawn(self._run_carefully(job))
             return
-        write = self._write(ruling)
 
         def committed(result: bool | StoreError) -> None:
             if result is True:
                 self._adopt(ruling)
                 self._finish(job, ruling)
             else:
-                self.trusted = False
-                self.hall.tasks.spawn(self._run_carefully(job, (ruling, result) if result else None))
+                self.retry(job, ruling, result)
 
-        self.hall.committer.add(write, committed)
+        self.hall.committer.add(write_for(self.match_id, self.position + 1, ruling), committed)
 
     def _judge_quickly(self, job: Job, now: int) -> Ruling | None:
         command, engine = job.command, self.hall.engine
@@ -147,13 +185,16 @@ class Runner:
         try:
             job.done(result)
         finally:
-            self._given_up = None
-            if self._queue:
-                self._start(self._queue.popleft())
-            else:
-                self._busy = False
-                if not self.position:
-                    self.hall.forget(self)
+            self._take_next()
+
+    def _take_next(self) -> None:
+        self._given_up = None
+        if self._queue:
+            self._start(self._queue.popleft())
+        else:
+            self._busy = False
+            if not self.position:
+                self.hall.forget(self)
 
     async def _run_carefully(self, job: Job, in_doubt: tuple[Ruling, StoreError] | None = None) -> None:
         result: Ruling | Refusal
@@ -189,7 +230,7 @@ class Runner:
             if command is not TICK:
                 await self._do_what_is_overdue()
             # After the last load, or a move that has just landed elsewhere would be refused for following itself.
-            if command.move_id and (first := await self._first_result(command)):
+            if first := await self._first_result(command):
                 return first
             before = self.record if job.initial is None else job.initial
             engine = self.hall.engine
@@ -202,7 +243,8 @@ class Runner:
         raise Unavailable("CONTENTION", "other replicas kept changing the match; try again")
 
     async def _first_result(self, command: Command) -> Ruling | None:
-        row = await self.hall.store.find_move(self.match_id, _move_key(command))
+        key = move_key(command.player_id, command.move_id)
+        row = await self.hall.store.find_move(self.match_id, key) if key else None
         if row is None:
             return None
         entry = Entry.FromString(row.data)
@@ -238,7 +280,7 @@ class Runner:
                 await self._load()
 
     async def _commit(self, ruling: Ruling) -> bool:
-        result = await self.hall.committer.commit(self._write(ruling))
+        result = await self.hall.committer.commit(write_for(self.match_id, self.position + 1, ruling))
         if result is True:
             self._adopt(ruling)
             return True
@@ -278,52 +320,20 @@ class Runner:
                 self.alarm.set()
         self.trusted = bool(self.position)
 
-    def _write(self, ruling: Ruling) -> Write:
-        record, entry = ruling.record, ruling.entry
-        command = entry.command
-        due, bot_due = record.due_ms, record.bot_due_ms
-        return Write(
-            self.match_id,
-            self.position + 1,
-            entry.at_ms,
-            _move_key(command) if command.move_id else None,
-            entry.SerializeToString(),
-            record.SerializeToString(),
-            (min(due, bot_due) if due and bot_due else due or bot_due) or None,
-            _listing(record, ruling.just_ended) if ruling.roster_changed else None,
-        )
-
     def _adopt(self, ruling: Ruling) -> None:
         self.record, self.trusted = ruling.record, True
-        self.position += 1
+        self._advance()
         if ruling.roster_changed:
             self.watchers.publish_with_roster(ruling.told, ruling.record)
         else:
             self.watchers.publish(ruling.told)
         self.alarm.set()
+
+    def _advance(self) -> None:
+        self.position += 1
         if not self.position % _PRUNE_EVERY and self.record.match.open_table:
             self.hall.prune(self.match_id)
 
 
 def match_not_found(match_id: str) -> Refusal:
     return Refusal(Status.NOT_FOUND, "MATCH_NOT_FOUND", f"there is no match {quoted(match_id, 64)}")
-
-
-def _move_key(command: Command) -> bytes:
-    # Ids are per player, so that nobody can probe or use up another's.
-    return f"{command.player_id}\n{command.move_id}".encode()
-
-
-def _listing(record: MatchRecord, just_ended: bool) -> Listing:
-    match = record.match
-    return Listing(
-        match.created_ms,
-        open=not match.unlisted and bool(seating.seats_on_offer(record)),
-        running=not match.unlisted and match.status == pb.MATCH_STATUS_RUNNING,
-        players=[
-            (seat.player_id, private.lease or None)
-            for seat, private in zip(match.seats, record.seats, strict=True)
-            if seat.player_id
-        ],
-        just_ended=just_ended,
-    )

@@ -15,6 +15,15 @@ from gamehall.store.sqlite_schema import migrate
 
 T = TypeVar("T")
 
+_WRITER_SETTINGS = """
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = FULL;
+    -- Live matches rewrite the same pages, so checkpoints that are further apart copy much less.
+    PRAGMA wal_autocheckpoint = 4000;
+    PRAGMA cache_size = -16000;
+    -- Otherwise a statement of many rows spills its undo pages to a file.
+    PRAGMA temp_store = MEMORY;
+"""
 _ROWS_PER_STATEMENT = 128
 _LEASE_MEMORY_MS = 86_400_000
 
@@ -48,7 +57,7 @@ class SqliteStore(Store):
             path.touch(mode=0o600)
             self._writer = _Connection(path)
             migrate(self._writer.db, str(path))
-            self._writer.db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
+            self._writer.db.executescript(_WRITER_SETTINGS)
             self._reader = _Connection(path)
         except (OSError, sqlite3.Error) as error:
             raise StartupError(f"cannot open {path}: {getattr(error, 'strerror', error)}") from None

@@ -23,7 +23,7 @@ MIGRATIONS = [
         entry BLOB NOT NULL,
         PRIMARY KEY (match_id, position)
     ) WITHOUT ROWID;
-    CREATE UNIQUE INDEX log_by_move ON log (match_id, move_key) WHERE move_key IS NOT NULL;
+    CREATE UNIQUE INDEX log_by_move ON log (move_key, match_id) WHERE move_key IS NOT NULL;
 
     CREATE TABLE shelves (
         shelf TEXT NOT NULL,

@@ -75,20 +75,20 @@ class Battleship(Engine[pb.Options, pb.State, pb.Move, pb.Event, pb.View]):
         state = data.state
         if state.HasField("winner"):
             return []
-        first, second = state.sides
-        if first.fleet and second.fleet:
-            return [state.turn]
-        return [seat for seat, side in enumerate((first, second)) if not side.fleet]
+        sides = state.sides
+        if sides[0].fleet and sides[1].fleet:
+            return (state.turn,)
+        return [seat for seat in (0, 1) if not sides[seat].fleet]
 
     def ended(self, data: Data) -> bool:
         return data.state.HasField("winner")
 
     def scores(self, data: Data) -> Sequence[float]:
-        first, second = data.state.sides
-        return [first.wins, second.wins]
+        sides = data.state.sides
+        return [sides[0].wins, sides[1].wins]
 
     def round(self, data: Data) -> int | None:
-        return 1 + int(sum(self.scores(data))) if data.state.room else None
+        return data.state.games_over + 1 if data.state.room else None
 
     def drop_player(self, data: Data, player: int) -> Data:
         if data.state.room:
@@ -212,6 +212,7 @@ def _win(data: Data, winner: int, *, forfeit: bool = False) -> None:
         for side in state.sides:
             _clear(side)
         state.turn = 1 - winner
+        state.games_over += 1
     else:
         state.winner = winner
 

@@ -509,12 +509,15 @@ class State(_message.Message):
     TURN_FIELD_NUMBER: _builtins.int
     WINNER_FIELD_NUMBER: _builtins.int
     ROOM_FIELD_NUMBER: _builtins.int
+    GAMES_OVER_FIELD_NUMBER: _builtins.int
     turn: _builtins.int
     """The seat that fires next."""
     winner: _builtins.int
     """The winner's seat. Never set in a room."""
     room: _builtins.bool
     """From Options."""
+    games_over: _builtins.int
+    """How many games the room has seen to their end."""
     @_builtins.property
     def sides(self) -> _containers.RepeatedCompositeFieldContainer[Global___State.Side]:
         """By seat."""
@@ -526,10 +529,11 @@ class State(_message.Message):
         turn: _builtins.int = ...,
         winner: _builtins.int | None = ...,
         room: _builtins.bool = ...,
+        games_over: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "winner", b"winner"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "room", b"room", "sides", b"sides", "turn", b"turn", "winner", b"winner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "games_over", b"games_over", "room", b"room", "sides", b"sides", "turn", b"turn", "winner", b"winner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__winner: _TypeAlias = _typing.Literal["winner"]  # noqa: Y015
     _WhichOneofArgType__winner: _TypeAlias = _typing.Literal["_winner", b"_winner"]  # noqa: Y015

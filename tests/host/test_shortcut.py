@@ -1,0 +1,57 @@
+"""The shortcut for plain moves must rule exactly as the referee does."""
+
+import pytest
+from google.protobuf.empty_pb2 import Empty
+
+from gamehall.api.v1.match_service_pb2 import CreateMatchRequest
+from gamehall.api.v1.records_pb2 import Command, Entry, MatchRecord
+from gamehall.conformance import trials
+from gamehall.engine import RandomStream, Refusal
+from gamehall.engine.registry import game_names, load_engine
+from gamehall.host import audience
+from gamehall.host.creation import new_record
+from gamehall.host.referee import judge
+from gamehall.host.shortcut import Shortcut, fits
+from tests.host.tally import Tally, say
+
+
+class ChattyTally(Tally):
+    def legal_moves(self, data, player):
+        return [*super().legal_moves(data, player), *map(say, ["note a", "shout b", "hint", "nonsense"])]
+
+
+TRIALS = [trial for engine in [*map(load_engine, game_names()), ChattyTally()] for trial in trials(engine)]
+
+
+@pytest.mark.parametrize("trial", TRIALS, ids=str)
+def test_the_shortcut_rules_as_the_referee_does(trial):
+    engine, random, now = trial.engine, RandomStream.from_seed("shortcut"), 1000
+    players = [f"p{seat}" for seat in trial.seats]
+    request = CreateMatchRequest(
+        options=trial.options.SerializeToString(),
+        seats=[{"player_id": player} for player in players],
+        player_count=trial.players,
+        seed="same",
+    )
+    record = judge(engine, new_record(engine, request, now, from_player=False), Command(create=Empty()), now).record
+    shortcut, fitting, taken = None, 0, 0
+    for number in range(300):
+        now += 1
+        player = random.choice(players)
+        moves = audience.view(engine, record, player, now).legal_moves or [b""]
+        command = Command(player_id=player, move_id=str(number), play={"move": random.choice(moves)})
+        try:
+            ruling = judge(engine, record, command, now)
+        except Refusal:
+            ruling = None
+        shortcut = (shortcut or Shortcut(engine, record)) if fits(engine, record) else None
+        fitting += bool(shortcut and ruling)
+        if judged := shortcut and shortcut.judge(player, str(number), command.play.move, now):
+            taken += 1
+            assert ruling.saved
+            assert (MatchRecord.FromString(judged[0]), Entry.FromString(judged[1]), judged[2]) == ruling[:3]
+            assert shortcut.revision(player) == audience.revision(ruling.record.counts, ruling.entry.ticket)
+        elif ruling and ruling.saved:
+            shortcut = None
+        record = ruling.record if ruling else record
+    assert taken or not fitting
