@@ -1,7 +1,8 @@
 """Changing what an audience may not know must change nothing that reaches it."""
 
 from gamehall.api.v1.actions_pb2 import Action
-from gamehall.conformance.playthrough import Breach, Data, Position, Trial, encoded, move_action
+from gamehall.conformance.playthrough import Data, Position, Trial, encoded, move_action
+from gamehall.conformance.verdict import Breach
 from gamehall.engine import AnyEngine, RandomStream, Refusal
 
 

@@ -8,7 +8,8 @@ from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import Message
 
 from gamehall.api.v1.actions_pb2 import Action, PlayerMetaData, Setup
-from gamehall.engine import AnyEngine, GameData, RandomStream
+from gamehall.conformance.verdict import Breach
+from gamehall.engine import AnyEngine, GameData, RandomStream, Refusal
 
 Data = GameData[Any]
 
@@ -16,10 +17,6 @@ START_MS = 1_700_000_000_000
 MAX_ACTIONS = 20_000
 OPEN_TABLE_ROUNDS = 2
 OPEN_TABLE_PLAYERS = 3
-
-
-class Breach(Exception):
-    """The engine broke a rule of the contract."""
 
 
 @dataclass(frozen=True)
@@ -104,5 +101,10 @@ def play(trial: Trial, data: Data, random: RandomStream) -> Iterator[Position]:
             return
         action = random_action(trial, before, random)
         yield Position(before, action)
-        data = engine.to_save(engine.perform(before.copy(), action)) or before
+        try:
+            data = engine.to_save(engine.perform(before.copy(), action)) or before
+        except Refusal as refusal:
+            if not action.HasField("move"):
+                raise
+            raise Breach(f"legal_moves offered a move that was refused: {refusal.code}", "legal_moves") from None
     raise Breach(f"the game has not ended after {MAX_ACTIONS} random moves")

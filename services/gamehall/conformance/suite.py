@@ -1,75 +1,30 @@
 """The rules of the contract, each checked on one random game."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 from google.protobuf.empty_pb2 import Empty
 
 from gamehall.api.v1.actions_pb2 import Action
-from gamehall.conformance import leaks
-from gamehall.conformance.playthrough import Breach, Data, Position, Trial, encoded, move_action, play, restored
-from gamehall.engine import AnyEngine, RandomStream, Refusal
+from gamehall.conformance import leaks, methods
+from gamehall.conformance.playthrough import Data, Trial, encoded, move_action, play, restored
+from gamehall.conformance.run import Run
+from gamehall.conformance.verdict import Breach, Inapplicable
+from gamehall.engine import AnyEngine, Refusal
 
 __all__ = ["RULES", "Breach", "Trial", "check", "trials"]
 
-SAMPLED_POSITIONS = 40
 SAMPLED_MOVES = 120
 PROBES = 4
 
 
-@dataclass(frozen=True)
-class Run:
-    """One random game of a trial."""
-
-    trial: Trial
-    seed: str
-
-    def random(self, purpose: str) -> RandomStream:
-        return RandomStream.from_seed(self.seed, purpose)
-
-    @cached_property
-    def positions(self) -> list[Position]:
-        return list(play(self.trial, self.trial.start(self.seed), self.random("play")))
-
-    @cached_property
-    def moves(self) -> list[bytes]:
-        return [b"", *(action.move for _, action in self.positions if action and action.HasField("move"))]
-
-    def sample(self, count: int = SAMPLED_POSITIONS) -> list[Position]:
-        """The opening, where games differ most, and positions from all through."""
-        opening, rest = self.positions[: count // 4], self.positions[count // 4 :]
-        self.random("sample").shuffle(rest)
-        return [*opening, *rest][:count]
-
-    def live(self) -> Data:
-        """The same game, played in memory without ever being stored."""
-        engine, data = self.trial.engine, self.trial.start(self.seed)
-        for before, action in self.positions:
-            if action is not None and engine.to_save(engine.perform(before.copy(), action)) is not None:
-                data = engine.perform(data, action)
-        return data
-
-
 def random_play_ends(run: Run) -> None:
-    engine, last = run.trial.engine, run.positions[-1].data
-    if engine.ended(last):
-        if engine.current_player(last):
-            raise Breach("current_player names a seat after the game has ended")
-        if not len(engine.scores(last)) == len(engine.rankings(last)) == run.trial.players:
-            raise Breach("scores and rankings must have one entry for each seat")
-        if min(engine.rankings(last)) != 1:
-            raise Breach("rankings must give the winner rank 1")
+    if run.trial.engine.ended(run.positions[0].data):
+        raise Breach("ended is true before the first move")
 
 
 def same_seed_same_events(run: Run) -> None:
-    engine, first = run.trial.engine, run.live()
-    for name, second in (("move", run.live()), ("replay", engine.replay(first))):
-        for audience in run.trial.audiences:
-            if engine.log_slice(first, audience) != engine.log_slice(second, audience):
-                raise Breach(f"{name} gave other events for the same seed and moves")
-        if first.state != second.state:
-            raise Breach(f"{name} gave another state for the same seed and moves")
+    methods.expect_same_game(run, run.live(), run.live(), "move")
 
 
 def refused_move_changes_nothing(run: Run) -> None:
@@ -123,13 +78,13 @@ def hidden_things_stay_hidden(run: Run) -> None:
 def dropped_player_is_never_current(run: Run) -> None:
     trial, engine, random = run.trial, run.trial.engine, run.random("drops")
     if trial.open_table:
-        # Its seats outlive their players, and the host waits for no empty seat.
-        return
+        raise Inapplicable("an open table's seats outlive their players, and the host waits for no empty seat")
     for data, action in run.sample(4):
         if action is not None:
             seat = random.choice(engine.current_player(data) or trial.seats)
             dropped = engine.perform(data.copy(), Action(at_ms=data.now, seat=seat, drop_player=Empty()))
-            if any(seat in engine.current_player(later) for later, _ in play(trial, dropped, random)):
+            onwards = (later for later, _ in play(trial, dropped, random))
+            if seat in engine.current_player(dropped) or any(seat in engine.current_player(each) for each in onwards):
                 raise Breach(f"drop_player left seat {seat} as a current player")
 
 
@@ -150,17 +105,39 @@ def _expect_accepted(engine: AnyEngine, data: Data, action: Action, source: str)
         raise Breach(f"{source} a move that was refused: {refusal.code}, {refusal.message}") from None
 
 
-RULES: dict[str, Callable[[Run], None]] = {
-    rule.__name__: rule
-    for rule in (
-        random_play_ends,
-        same_seed_same_events,
-        refused_move_changes_nothing,
-        offered_moves_are_accepted,
-        snapshot_plus_tail_is_live_state,
-        hidden_things_stay_hidden,
-        dropped_player_is_never_current,
-        bots_and_default_moves_are_legal,
+class Rule(NamedTuple):
+    method: str
+    statement: str
+    test: Callable[[Run], None]
+
+
+RULES: dict[str, Rule] = {
+    test.__name__: Rule(method, statement, test)
+    for method, statement, test in (
+        ("init", "the same seed gives the same game", methods.same_seed_same_start),
+        ("ended", "random play reaches the end", random_play_ends),
+        ("move", "the same seed and moves give the same events", same_seed_same_events),
+        ("move", "a refused move changes nothing", refused_move_changes_nothing),
+        ("move", "the state holds all that the next move needs", snapshot_plus_tail_is_live_state),
+        ("scores", "each seat has a score", methods.each_seat_has_a_score),
+        ("drop_player", "a dropped player is never current", dropped_player_is_never_current),
+        ("current_player", "it names seats, and none after the end", methods.current_players_are_seats),
+        ("log_length", "it counts the log's items", methods.log_length_counts_items),
+        ("log_slice", "a slice includes its end", methods.log_slice_includes_its_end),
+        ("strip_secret", "hidden things stay hidden", hidden_things_stay_hidden),
+        ("set_player_meta_data", "a new name leaves the game as it stands", methods.renaming_changes_no_play),
+        ("set_player_settings", "settings that are not named stay", methods.other_settings_stay),
+        ("player_settings", "settings are JSON values by name", methods.settings_are_json),
+        ("rankings", "each seat has a rank, and the best is 1", methods.each_seat_has_a_rank),
+        ("round", "a round is a whole number", methods.round_is_a_whole_number),
+        ("cancelled", "only an ended game is cancelled", methods.only_an_ended_game_is_cancelled),
+        ("factions", "each seat has one faction at most", methods.factions_are_by_seat),
+        ("to_save", "what was saved can be saved again", methods.saved_games_stay_saved),
+        ("messages", "each line is given once", methods.messages_are_given_once),
+        ("replay", "it gives the same game, and stops at `to`", methods.replay_gives_the_same_game),
+        ("stats", "it gives flat rows by key", methods.stats_are_flat_rows),
+        ("legal_moves", "every move offered is accepted", offered_moves_are_accepted),
+        ("bot_move", "bots' moves and default moves are legal", bots_and_default_moves_are_legal),
     )
 }
 
@@ -178,7 +155,9 @@ def check(trial: Trial, seed: str) -> dict[str, Breach]:
     run, breaches = Run(trial, seed), {}
     for name, rule in RULES.items():
         try:
-            rule(run)
+            rule.test(run)
+        except Inapplicable:
+            pass
         except Breach as breach:
             breaches[name] = breach
     return breaches

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+from collections.abc import Sequence
 
 from gamehall.api.refusal import Forbidden, Illegal, Invalid, quoted
 from gamehall.api.text import MAX_PLAYER_ID, MAX_PLAYER_NAME, checked_id, clean_text
@@ -54,7 +55,7 @@ def new_record(engine: AnyEngine, request: CreateMatchRequest, now: int, *, from
     match.owner_id = checked_id(request.player_id, "player_id", MAX_PLAYER_ID)
     match.owner_name = clean_text(request.player_name, "player_name", MAX_PLAYER_NAME)
     match.owner_name = match.owner_name or match.owner_id[:MAX_PLAYER_NAME]
-    match.expansions[:] = _expansions(engine, request)
+    match.expansions[:] = known_expansions(engine, request.expansions)
     if from_player:
         _refuse_backend_rights(request, match, secret_options=public_options != options)
     if request.seats_follow_presence and not match.open_table:
@@ -118,10 +119,10 @@ def _refuse_backend_rights(request: CreateMatchRequest, match: pb.Match, *, secr
             raise Forbidden("BACKEND_ONLY", f"only a backend may {what}")
 
 
-def _expansions(engine: AnyEngine, request: CreateMatchRequest) -> list[str]:
-    if len(request.expansions) > MAX_EXPANSIONS:
+def known_expansions(engine: AnyEngine, asked: Sequence[str]) -> list[str]:
+    if len(asked) > MAX_EXPANSIONS:
         raise Invalid("TOO_LARGE", f"a match may have {MAX_EXPANSIONS} expansions")
-    names = [clean_text(name, "expansions", 64) for name in request.expansions]
+    names = [clean_text(name, "expansions", 64) for name in asked]
     if (known := engine.expansions()) is None:
         return names
     spelling = {name.casefold(): name for name in known}

@@ -21,7 +21,7 @@ from gamehall.engine import AnyEngine
 from gamehall.host import metrics
 from gamehall.host.hall import Hall
 from gamehall.host.link import Link
-from gamehall.host.methods import Methods
+from gamehall.host.methods import Methods, call_name
 from gamehall.host.settings import ServiceSettings
 from gamehall.host.standing import open_standing_matches
 from gamehall.host.upkeep import Upkeep
@@ -109,7 +109,7 @@ class GameServer:
             await self._health.set(name, status)
 
     def _handler(self, method: MethodDescriptor) -> "grpc.RpcMethodHandler[Any, Any]":
-        name = method.name
+        name = call_name(method)
 
         async def unary(request: bytes, context: Context) -> bytes:
             future: asyncio.Future[bytes | Refusal] = asyncio.get_running_loop().create_future()

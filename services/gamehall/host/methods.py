@@ -21,6 +21,7 @@ from gamehall.api.v1 import link_pb2, match_service_pb2
 from gamehall.engine import Calculator
 from gamehall.engine.contract import decode
 from gamehall.host import metrics
+from gamehall.host.engine_api import ENGINE_SERVICE, EngineApi
 from gamehall.host.hall import Hall
 from gamehall.host.match_api import MatchApi
 from gamehall.host.procedures import HostedMatches, guarded
@@ -41,6 +42,11 @@ StreamHandler = Callable[[Any], AsyncGenerator[Message, None]]
 Stream = Callable[[bytes], AsyncGenerator[bytes, None]]
 
 
+def call_name(method: MethodDescriptor) -> str:
+    """EngineService has a DropPlayer of its own, so its methods go by longer names."""
+    return f"Engine.{method.name}" if method.containing_service is ENGINE_SERVICE else method.name
+
+
 class Methods:
     def __init__(self, hall: Hall) -> None:
         self._hall = hall
@@ -57,6 +63,9 @@ class Methods:
         self.add_service(MATCH_SERVICE, self.matches)
         self.add_service(LINK_SERVICE, self)
         self.add_service(RESULT_SERVICE, Results(hall))
+        self.services.append(ENGINE_SERVICE)
+        for method in ENGINE_SERVICE.methods:
+            self.add(method, EngineApi(hall).handler(method))
         if typed := hall.engine.service:
             self.services.append(typed)
             for name, calculate in hall.engine.calculators().items():
@@ -69,7 +78,7 @@ class Methods:
                     self.add(method, guarded(name, handler, public=procedure.public))
 
     def add(self, method: MethodDescriptor, handler: Handler) -> None:
-        self._handlers[method.name] = (GetMessageClass(method.input_type), handler)
+        self._handlers[call_name(method)] = (GetMessageClass(method.input_type), handler)
 
     def add_stream(self, method: MethodDescriptor, handler: StreamHandler) -> None:
         request_type = GetMessageClass(method.input_type)

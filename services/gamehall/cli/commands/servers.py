@@ -8,9 +8,9 @@ import typer
 from pydantic import ValidationError
 
 from gamehall.api.runtime import StartupError, address, require_free_port
-from gamehall.cli import options, process
+from gamehall.cli import games, options, process
 from gamehall.cli.supervisor import Child, supervise
-from gamehall.engine.registry import game_names, load_engine
+from gamehall.engine.registry import game_names
 from gamehall.gateway.settings import GatewaySettings
 from gamehall.host.settings import ServiceSettings
 
@@ -21,6 +21,7 @@ def register(app: typer.Typer) -> None:
 
 
 def serve(
+    game: games.Games = None,
     host: options.Host = None,
     port: options.Port = None,
     grpc_port: Annotated[
@@ -31,15 +32,16 @@ def serve(
     root: options.Root = None,
     static: options.Static = None,
 ) -> None:
-    """Run the gateway and every game, each as its own process."""
+    """Run the gateway and the games, each as its own process."""
     front = options.load(GatewaySettings, host=host, port=port, data=data, root=root, static=static)
     back = options.load(ServiceSettings, host=host, grpc_port=grpc_port, data=data, database=database)
     grpc_host = back.host if back.service_key else "127.0.0.1"
-    ports = options.grpc_ports(game_names(), back.grpc_port)
+    served = {each.name: each for each in games.to_serve(game)}
+    ports = options.grpc_ports(list(served), back.grpc_port)
     require_free_port(front.host, front.port, "--port")
-    for game, game_port in ports.items():
+    for name, game_port in ports.items():
         if game_port == front.port:
-            raise StartupError(f"--port {game_port} is {game}'s gRPC port; choose another")
+            raise StartupError(f"--port {game_port} is {name}'s gRPC port; choose another")
         require_free_port(grpc_host, game_port, "--grpc-port")
 
     # Passed in the environment, since a database's password must not show in the process list.
@@ -50,7 +52,7 @@ def serve(
     children = [
         Child("gateway", ["gateway", *(f"--service={game}={where}" for game, where in addresses.items())], shared),
         *(
-            Child(game, ["service", game, f"--host={grpc_host}", f"--grpc-port={game_port}"], shared)
+            Child(game, ["service", str(served[game]), f"--host={grpc_host}", f"--grpc-port={game_port}"], shared)
             for game, game_port in ports.items()
         ),
     ]
@@ -70,7 +72,7 @@ def serve(
 
 
 def service(
-    game: Annotated[str, typer.Argument(help="The game to serve.")],
+    game: Annotated[str, typer.Argument(help="The game to serve: an installed game's name, or npm:PATH.")],
     host: options.Host = None,
     grpc_port: Annotated[
         int | None, typer.Option(help="The gRPC port.", show_default="the game's port under `serve`")
@@ -83,9 +85,11 @@ def service(
     from gamehall.host.grpc_server import serving
     from gamehall.store.opening import open_store
 
-    engine = load_engine(game)
+    chosen = games.parse(game)
     if grpc_port is None and not os.environ.get("GAMEHALL_GRPC_PORT"):
-        grpc_port = options.grpc_ports([*game_names(), engine.name], options.FIRST_GRPC_PORT)[engine.name]
+        grpc_port = options.grpc_ports([*dict.fromkeys([*game_names(), chosen.name])], options.FIRST_GRPC_PORT)[
+            chosen.name
+        ]
     settings = options.load(
         ServiceSettings, host=host, grpc_port=grpc_port, data=data, database=database, metrics_port=metrics_port
     )
@@ -93,10 +97,12 @@ def service(
     async def main() -> None:
         stop = process.stop_signal()
         async with serving(engine, await open_store(engine.name, settings.data, settings.database), settings):
+            games.remember(chosen, settings.data)
             process.report_ready(f"{engine.name} serves gRPC on {address(settings.host, settings.grpc_port)}")
             await stop.wait()
 
-    process.run(main(), engine.name)
+    with games.open_game(chosen) as engine:
+        process.run(main(), engine.name)
 
 
 def gateway(

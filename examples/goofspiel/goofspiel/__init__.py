@@ -1,0 +1,1 @@
+"""Goofspiel: everyone bids a card at once, in secret, for each prize in turn."""

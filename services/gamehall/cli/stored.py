@@ -1,0 +1,56 @@
+"""Finds matches in the stores, whether or not their services are running."""
+
+import contextlib
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+import typer
+
+from gamehall.api.refusal import quoted
+from gamehall.api.runtime import StartupError
+from gamehall.cli import games
+from gamehall.engine.registry import game_names
+from gamehall.host.archive import StoredMatch, read_match
+from gamehall.host.creation import is_match_id
+from gamehall.host.settings import ServiceSettings
+from gamehall.store.base import Store
+from gamehall.store.opening import open_store
+
+MatchArgument = Annotated[
+    str, typer.Argument(metavar="MATCH", help="The match's id, or GAME/ID if several games have one by that id.")
+]
+
+
+def has_store(name: str, settings: ServiceSettings) -> bool:
+    return bool(settings.database) or (settings.data / f"{name}.sqlite").is_file()
+
+
+def place(settings: ServiceSettings) -> str:
+    return "the database" if settings.database else f"the data folder {settings.data}"
+
+
+@contextlib.asynccontextmanager
+async def reading(name: str, settings: ServiceSettings) -> AsyncIterator[Store]:
+    store = await open_store(name, settings.data, settings.database)
+    try:
+        yield store
+    finally:
+        await store.close()
+
+
+async def find_match(text: str, flags: list[str] | None, settings: ServiceSettings) -> tuple[games.Game, StoredMatch]:
+    prefix, _, match_id = text.strip().rpartition("/")
+    chosen = {game.name: game for game in games.chosen(flags)}
+    names = list(chosen) or sorted({*game_names(), *(path.stem for path in settings.data.glob("*.sqlite"))})
+    found: dict[str, StoredMatch] = {}
+    for name in names:
+        if prefix.lower() in ("", name) and is_match_id(match_id) and has_store(name, settings):
+            async with reading(name, settings) as store:
+                if stored := await read_match(store, match_id):
+                    found[name] = stored
+    if not found:
+        raise StartupError(f"there is no match {quoted(text, 120)} in {place(settings)}")
+    if len(found) > 1:
+        raise StartupError(f"several games have this match; name one: {', '.join(f'{n}/{match_id}' for n in found)}")
+    name, stored = found.popitem()
+    return chosen.get(name) or games.recall(name, settings.data), stored

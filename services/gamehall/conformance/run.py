@@ -1,0 +1,47 @@
+"""One random game, for the rules of the contract to look at."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from gamehall.conformance.playthrough import Data, Position, Trial, play
+from gamehall.engine import RandomStream
+
+SAMPLED_POSITIONS = 40
+
+
+@dataclass(frozen=True)
+class Run:
+    """One random game of a trial."""
+
+    trial: Trial
+    seed: str
+
+    def random(self, purpose: str) -> RandomStream:
+        return RandomStream.from_seed(self.seed, purpose)
+
+    @cached_property
+    def positions(self) -> list[Position]:
+        return list(play(self.trial, self.trial.start(self.seed), self.random("play")))
+
+    @cached_property
+    def moves(self) -> list[bytes]:
+        return [b"", *(action.move for _, action in self.positions if action and action.HasField("move"))]
+
+    def sample(self, count: int = SAMPLED_POSITIONS) -> list[Position]:
+        """The opening, where games differ most, and positions from all through."""
+        opening, rest = self.positions[: count // 4], self.positions[count // 4 :]
+        self.random("sample").shuffle(rest)
+        return [*opening, *rest][:count]
+
+    def live(self) -> Data:
+        """The same game, played in memory without ever being stored."""
+        engine, data = self.trial.engine, self.trial.start(self.seed)
+        for before, action in self.positions:
+            if action is not None and engine.to_save(engine.perform(before.copy(), action)) is not None:
+                data = engine.perform(data, action)
+        return data
+
+    @cached_property
+    def played(self) -> Data:
+        """`live`, for the rules that only read it."""
+        return self.live()
