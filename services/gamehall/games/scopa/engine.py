@@ -124,7 +124,7 @@ class Scopa(Engine[pb.Options, pb.State, pb.HumanPlay, pb.Event, pb.View]):
 
     def time_out(self, data: Data, player: int) -> Data:
         view = self.strip_secret(data, player)
-        return self.move(data, (bots.scripted(view) or bots.greedy(view)).move, player)
+        return self.move(data, (bots.scripted(view) or bots.greedy.choose(view)).move, player)
 
     def strip_secret(self, data: Data, player: int | None = None) -> pb.View:
         return views.view(data.state, player)

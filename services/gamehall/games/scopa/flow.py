@@ -23,6 +23,7 @@ def play(data: Data, card: int, take: bytes) -> None:
     script.advance(state)
     hands[seat] = hands[seat].replace(played, b"")
     state.table += played
+    state.recent_plays.append(played + take)
     state.turn = (seat + 1) % len(hands)
 
     event = pb.Event(step=pb.STEP_PLAY, seat=seat)
@@ -114,7 +115,7 @@ def _deal_hands(data: Data, event: pb.Event) -> None:
     state = data.state
     variant, seats = VARIANTS[state.variant], range(len(state.players))
     state.hands[:] = [_draw(state, variant.hand_size) for _ in seats]
-    del state.declarations[:]
+    del state.declarations[:], state.recent_plays[:]
     first_hand = len(event.moves)
     for seat in seats:
         declared = rules.declare(variant, state.hands[seat])

@@ -53,6 +53,12 @@ def _points(variant: Variant, pile: bytes, rival: bytes, scopas: int) -> Iterato
         yield pb.CATEGORY_GRANDE, grande(coins(pile))
 
 
+def lead(variant: Variant, pile: bytes, rival: bytes) -> int:
+    """By how many points a pile beats its rival, sweeps aside."""
+    ours, theirs = _points(variant, pile, rival, 0), _points(variant, rival, pile, 0)
+    return sum(points for _, points in ours) - sum(points for _, points in theirs)
+
+
 def score_deal(variant: Variant, piles: Sequence[bytes], scopas: Sequence[int], totals: Sequence[int]) -> pb.DealResult:
     result = pb.DealResult()
     for team, pile in enumerate(piles):

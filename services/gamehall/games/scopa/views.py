@@ -1,6 +1,6 @@
 """The state as messages. Hidden cards are left out here, and nowhere else."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from gamehall.api.scopa.v1 import scopa_pb2 as pb
 from gamehall.games.scopa import rules, script
@@ -96,6 +96,12 @@ def legal_plays(state: pb.State, seat: int | None) -> list[pb.LegalPlay]:
     return plays
 
 
+def _recent_plays(state: pb.State) -> Iterator[pb.PastPlay]:
+    for turn, cards in enumerate(state.recent_plays, start=state.turn - len(state.recent_plays)):
+        card, *take = face_up(state, cards)
+        yield pb.PastPlay(seat=turn % len(state.hands), card=card, take=take)
+
+
 def view(state: pb.State, viewer: int | None) -> pb.View:
     over = state.HasField("winner")
     teams = [
@@ -122,4 +128,5 @@ def view(state: pb.State, viewer: int | None) -> pb.View:
         last_deal=state.last_deal if state.HasField("last_deal") else None,
         winner=state.winner if over else None,
         socket_token_hash=state.socket_token_hash.hex(),
+        recent_plays=_recent_plays(state),
     )

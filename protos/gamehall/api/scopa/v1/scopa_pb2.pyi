@@ -1015,6 +1015,40 @@ class LegalPlay(_message.Message):
 Global___LegalPlay: _TypeAlias = LegalPlay  # noqa: Y015
 
 @_typing.final
+class PastPlay(_message.Message):
+    """A play that was made."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    CARD_FIELD_NUMBER: _builtins.int
+    TAKE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Who played."""
+    @_builtins.property
+    def card(self) -> Global___Card:
+        """The card."""
+
+    @_builtins.property
+    def take(self) -> _containers.RepeatedCompositeFieldContainer[Global___Card]:
+        """What it captured; empty if it stayed on the table."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        card: Global___Card | None = ...,
+        take: _abc.Iterable[Global___Card] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["card", b"card"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "seat", b"seat", "take", b"take"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PastPlay: _TypeAlias = PastPlay  # noqa: Y015
+
+@_typing.final
 class Team(_message.Message):
     """One side."""
 
@@ -1069,6 +1103,7 @@ class View(_message.Message):
     LAST_DEAL_FIELD_NUMBER: _builtins.int
     WINNER_FIELD_NUMBER: _builtins.int
     SOCKET_TOKEN_HASH_FIELD_NUMBER: _builtins.int
+    RECENT_PLAYS_FIELD_NUMBER: _builtins.int
     variant: _builtins.str
     """The variant's key."""
     target_score: _builtins.int
@@ -1115,6 +1150,10 @@ class View(_message.Message):
     def winner(self) -> Global___Winner:
         """The result, once there is one."""
 
+    @_builtins.property
+    def recent_plays(self) -> _containers.RepeatedCompositeFieldContainer[Global___PastPlay]:
+        """The plays since the hands were last dealt, oldest first."""
+
     def __init__(
         self,
         *,
@@ -1133,10 +1172,11 @@ class View(_message.Message):
         last_deal: Global___DealResult | None = ...,
         winner: Global___Winner | None = ...,
         socket_token_hash: _builtins.str = ...,
+        recent_plays: _abc.Iterable[Global___PastPlay] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_last_taker", b"_last_taker", "_turn", b"_turn", "deck", b"deck", "last_deal", b"last_deal", "last_taker", b"last_taker", "table", b"table", "turn", b"turn", "winner", b"winner"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_taker", b"_last_taker", "_turn", b"_turn", "deal", b"deal", "deck", b"deck", "declarations", b"declarations", "hands", b"hands", "last_deal", b"last_deal", "last_taker", b"last_taker", "leader", b"leader", "plays", b"plays", "socket_token_hash", b"socket_token_hash", "table", b"table", "target_score", b"target_score", "teams", b"teams", "turn", b"turn", "variant", b"variant", "winner", b"winner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_taker", b"_last_taker", "_turn", b"_turn", "deal", b"deal", "deck", b"deck", "declarations", b"declarations", "hands", b"hands", "last_deal", b"last_deal", "last_taker", b"last_taker", "leader", b"leader", "plays", b"plays", "recent_plays", b"recent_plays", "socket_token_hash", b"socket_token_hash", "table", b"table", "target_score", b"target_score", "teams", b"teams", "turn", b"turn", "variant", b"variant", "winner", b"winner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__last_taker: _TypeAlias = _typing.Literal["last_taker"]  # noqa: Y015
     _WhichOneofArgType__last_taker: _TypeAlias = _typing.Literal["_last_taker", b"_last_taker"]  # noqa: Y015
@@ -1178,6 +1218,7 @@ class State(_message.Message):
     DECKS_FIELD_NUMBER: _builtins.int
     SCRIPTS_FIELD_NUMBER: _builtins.int
     SOCKET_TOKEN_HASH_FIELD_NUMBER: _builtins.int
+    RECENT_PLAYS_FIELD_NUMBER: _builtins.int
     variant: _builtins.str
     """The variant's key."""
     target_score: _builtins.int
@@ -1240,6 +1281,10 @@ class State(_message.Message):
     def scripts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """By seat, the scripted plays to come: each is a card, its take, and 255. Empty without scripts."""
 
+    @_builtins.property
+    def recent_plays(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """The plays since the hands were last dealt: each is a card and its take."""
+
     def __init__(
         self,
         *,
@@ -1264,10 +1309,11 @@ class State(_message.Message):
         decks: _abc.Iterable[_builtins.bytes] | None = ...,
         scripts: _abc.Iterable[_builtins.bytes] | None = ...,
         socket_token_hash: _builtins.bytes = ...,
+        recent_plays: _abc.Iterable[_builtins.bytes] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_last_taker", b"_last_taker", "last_deal", b"last_deal", "last_taker", b"last_taker", "winner", b"winner"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_taker", b"_last_taker", "deal", b"deal", "deck", b"deck", "decks", b"decks", "declarations", b"declarations", "hands", b"hands", "last_deal", b"last_deal", "last_taker", b"last_taker", "leader", b"leader", "matta_value", b"matta_value", "piles", b"piles", "players", b"players", "scripts", b"scripts", "side_cards", b"side_cards", "socket_token_hash", b"socket_token_hash", "stock", b"stock", "table", b"table", "target_score", b"target_score", "totals", b"totals", "turn", b"turn", "variant", b"variant", "winner", b"winner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_taker", b"_last_taker", "deal", b"deal", "deck", b"deck", "decks", b"decks", "declarations", b"declarations", "hands", b"hands", "last_deal", b"last_deal", "last_taker", b"last_taker", "leader", b"leader", "matta_value", b"matta_value", "piles", b"piles", "players", b"players", "recent_plays", b"recent_plays", "scripts", b"scripts", "side_cards", b"side_cards", "socket_token_hash", b"socket_token_hash", "stock", b"stock", "table", b"table", "target_score", b"target_score", "totals", b"totals", "turn", b"turn", "variant", b"variant", "winner", b"winner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__last_taker: _TypeAlias = _typing.Literal["last_taker"]  # noqa: Y015
     _WhichOneofArgType__last_taker: _TypeAlias = _typing.Literal["_last_taker", b"_last_taker"]  # noqa: Y015

@@ -1,7 +1,6 @@
-"""The three levels of bot. Each picks one of the plays in its seat's view."""
+"""The capture worth most now, or else the safest discard. It remembers no cards."""
 
 from gamehall.api.scopa.v1 import scopa_pb2 as pb
-from gamehall.engine import RandomStream
 from gamehall.games.scopa import rules
 from gamehall.games.scopa.cards import COINS, DECK, KING_OF_COINS, SEVEN_OF_COINS, SUIT, VALUE, card_of
 from gamehall.games.scopa.variants import VARIANTS, Variant
@@ -11,18 +10,7 @@ _ANY_CARD, _COIN = 0.07, 0.15
 _FOR_PRIMIERA = {7: 0.25, 6: 0.1, 1: 0.05}
 
 
-def choose(view: pb.View, level: str, random: RandomStream) -> pb.LegalPlay:
-    if play := scripted(view):
-        return play
-    return random.choice(view.plays) if level == "random" else greedy(view)
-
-
-def scripted(view: pb.View) -> pb.LegalPlay | None:
-    return next((play for play in view.plays if play.scripted), None)
-
-
-def greedy(view: pb.View) -> pb.LegalPlay:
-    """The capture worth most now, or else the safest discard. It remembers no cards."""
+def choose(view: pb.View) -> pb.LegalPlay:
     variant = VARIANTS[view.variant]
     if captures := [play for play in view.plays if play.take]:
         return max(captures, key=lambda play: play.sweep + sum(_worth(variant, c) for c in (play.card, *play.take)))
