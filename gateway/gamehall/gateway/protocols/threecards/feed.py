@@ -1,0 +1,85 @@
+"""The operators' socket: a frame for each event of one table's feed."""
+
+from functools import lru_cache
+
+import orjson
+from aiohttp import WSCloseCode, web
+
+from gamehall.api.refusal import Invalid, Refusal
+from gamehall.api.text import required
+from gamehall.api.threecards.codes import event_with_codes
+from gamehall.api.threecards.v1 import threecards_service_pb2 as rpc
+from gamehall.api.v1.match_service_pb2 import WatchRequest
+from gamehall.gateway.hub import Hub
+from gamehall.gateway.json_to_proto import folded, whole_number
+from gamehall.gateway.protocols.threecards.frames import event_json
+from gamehall.gateway.responses import error_json, http_status
+from gamehall.gateway.sockets import Socket
+
+GAME = "threecards"
+
+
+async def serve_feed(hub: Hub, request: web.Request) -> web.StreamResponse:
+    socket, upstream = hub.socket(request), hub.game(GAME)
+    try:
+        ask = rpc.LocateFeedRequest(table_code=required(query_of(request, "table"), "table"))
+        if after := query_of(request, "after"):
+            ask.after_seq = whole_number(after, "after")
+        start = await upstream.call("LocateFeed", ask, rpc.LocateFeedResponse, from_player=True)
+    except Refusal as refusal:
+        # A browser cannot read why an upgrade was refused, so the reason goes in a frame.
+        _refuse(socket, refusal)
+    else:
+        table = start.table
+        if table.closed and (not after or ask.after_seq == table.feed_seq):
+            socket.close()
+        else:
+            watch = WatchRequest(match_id=table.table_code, after_seq=start.watch_after_seq)
+            socket.watches.append(upstream.watch(watch, _Relay(socket, table.table_code)))
+    # The feed is read-only: whatever the client sends is dropped.
+    return await socket.serve(lambda frame: None, lambda frame, refusal: None)
+
+
+def query_of(request: web.Request, name: str) -> str:
+    """A parameter, however its name is spelled; empty if it is absent."""
+    values = {value.strip() for key, value in request.query.items() if folded(key) == folded(name)}
+    if len(values) > 1:
+        raise Invalid("AMBIGUOUS", f"{name} is given more than once")
+    return values.pop() if values else ""
+
+
+class _Relay:
+    def __init__(self, socket: Socket, table_code: str) -> None:
+        self._socket = socket
+        self._table_code = table_code
+
+    def watch_began(self, response: bytes) -> None:
+        pass
+
+    def watch_event(self, seq: int, body: bytes) -> None:
+        frame, table_closed = _translate(self._table_code, body)
+        if frame:
+            self._socket.send(frame)
+        elif table_closed:
+            self._socket.close()
+
+    def watch_failed(self, refusal: Refusal) -> None:
+        if refusal.code == "SEQ_TOO_OLD":
+            # Its numbers are the match's, which would mislead a reader of the feed.
+            refusal = Refusal(refusal.status, refusal.code, "the feed's next event is no longer kept")
+        _refuse(self._socket, refusal)
+
+
+@lru_cache(maxsize=64)
+def _translate(table_code: str, body: bytes) -> tuple[bytes | None, bool]:
+    """An event's frame if it has one, and whether it closes the table. Made once for all sockets."""
+    told = rpc.MatchEvent.FromString(body)
+    if not told.game.HasField("feed"):
+        return None, told.notice.HasField("ended")
+    return orjson.dumps(event_json(event_with_codes(told.game.feed, table_code))), False
+
+
+def _refuse(socket: Socket, refusal: Refusal) -> None:
+    socket.send(orjson.dumps({"error": error_json(refusal)}))
+    status = http_status(refusal)
+    socket.close(WSCloseCode.TRY_AGAIN_LATER if status == 503 else 4000 + status)
