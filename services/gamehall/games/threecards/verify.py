@@ -20,7 +20,7 @@ _PREFIX = re.compile(r"^(CARD_CODE|SEAT_CODE|STEP_CODE|WINNER|PATTERN|WIN_TYPE)_
 def verify_rounds(document: object) -> list[str]:
     """A line for each round that is over. The document is a round, a frame, a page or a list of them.
 
-    Each is also held to every commitment that the document shows was published for it earlier.
+    Each is also held to the commitments and cards that the document shows were published earlier.
     """
     try:
         found = list(_rounds_in(document))
@@ -36,7 +36,12 @@ def verify_rounds(document: object) -> list[str]:
         if not revealed:
             raise Invalid("NOT_REVEALED", "the server seed is revealed when the round ends; save a later record")
         _check_promises(provable)
-        return list(dict.fromkeys(map(_verify, revealed)))
+        lines = list(dict.fromkeys(map(_verify, revealed)))
+        seeds = {_identity(record): record["fairness"]["serverSeed"] for record in revealed}
+        for record in provable:
+            if not record["fairness"].get("serverSeed") and (seed := seeds.get(_identity(record))):
+                _verify(record | {"fairness": record["fairness"] | {"serverSeed": seed}}, running=True)
+        return lines
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
         raise Invalid("NOT_A_ROUND", "a round's fields are missing or of the wrong type") from None
 
@@ -56,7 +61,7 @@ def _rounds_in(document: Any) -> Iterator[Json]:
 def _check_promises(provable: list[Json]) -> None:
     promised: dict[tuple[str, int, str], str] = {}
     for record in provable:
-        proof, table, nonce = record["fairness"], record.get("tableCode", ""), _nonce(record)
+        proof, (table, nonce) = record["fairness"], _identity(record)
         for number, what, value in (
             (nonce, "commitment", _text(proof["commitment"])),
             (nonce, "client seed", proof["clientSeed"]),
@@ -66,7 +71,7 @@ def _check_promises(provable: list[Json]) -> None:
                 raise Illegal("NOT_VERIFIED", f"round {number} fails: its {what} is not the one published earlier")
 
 
-def _verify(record: Json) -> str:
+def _verify(record: Json, *, running: bool = False) -> str:
     proof = record["fairness"]
     seed_hex = _text(proof["serverSeed"]).lower()
     if not _HEX_32_BYTES.fullmatch(seed_hex):
@@ -80,10 +85,11 @@ def _verify(record: Json) -> str:
     names = [hands.card_name(card) for card in deal]
     steps = record.get("process", [])
     cancelled = record.get("cancel") is True or any(_text(step["code"]) == "ROUND_CANCELED" for step in steps)
+    finished = not (cancelled or running)
 
     seats = _seats(record)
     for side, name in enumerate(_SIDES):
-        _compare(record, f"{name}'s hand", _hand(seats[name])["list"], names[side::2], whole=not cancelled)
+        _compare(record, f"{name}'s hand", _hand(seats[name])["list"], names[side::2], whole=finished)
     for step in steps:
         code = _text(step["code"])
         shown = [card for action in step.get("actions", []) for card in action["cards"]["list"]]
@@ -95,7 +101,7 @@ def _verify(record: Json) -> str:
     result = hands.showdown(hands.strength(deal[0::2]), hands.strength(deal[1::2]))
     winner = _text(records.Winner.Name(result.winner))
     claimed = _text(record.get("winner"))
-    if claimed != winner and (claimed or not cancelled):
+    if claimed != winner and (claimed or finished):
         raise _failed(record, f"its winner is {quoted(claimed)}, but the cards give {winner}")
     for name, strength in zip(_SIDES, (result.left, result.right), strict=True):
         pattern = _text(cards.Pattern.Name(strength.pattern))
@@ -120,6 +126,10 @@ def _seats(record: Json) -> Json:
 
 def _hand(seat: Json) -> Any:
     return seat["cards"]["HAND"] if "cards" in seat else seat["hand"]
+
+
+def _identity(record: Json) -> tuple[str, int]:
+    return record.get("tableCode", ""), _nonce(record)
 
 
 def _nonce(record: Json) -> int:

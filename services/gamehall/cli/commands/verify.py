@@ -1,0 +1,49 @@
+"""`gamehall verify`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gamehall.api.refusal import Invalid
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(verify)
+
+
+def verify(
+    file: Annotated[Path, typer.Argument(help="Three Cards rounds or an exported match, as JSON; - for stdin.")],
+) -> None:
+    """Check a saved Three Cards round, or an exported match of any game, offline."""
+    document = _read(file)
+    if isinstance(document, dict) and str(document.get("format")).startswith("gamehall.match"):
+        from gamehall.host.archive import verify_export
+
+        print(verify_export(document))
+    else:
+        from gamehall.games.threecards.verify import verify_rounds
+
+        print(*verify_rounds(document), sep="\n")
+
+
+def _read(file: Path) -> object:
+    """One JSON value, or a list of several in a row, as in a saved feed."""
+    try:
+        raw = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
+    except OSError as error:
+        raise Invalid("UNREADABLE", f"cannot read {file}: {error.strerror}") from None
+    try:
+        text = raw.decode(json.detect_encoding(raw))
+        try:
+            return json.loads(text)
+        except json.JSONDecodeError as error:
+            if error.msg != "Extra data":
+                raise
+            return [json.loads(line) for line in text.split("\n") if line.strip()]
+    except RecursionError:
+        raise Invalid("TOO_DEEP", f"{file} nests too deeply") from None
+    except ValueError as error:
+        raise Invalid("MALFORMED_JSON", f"{file} is not JSON: {error}") from None
