@@ -68,4 +68,5 @@ def migrate(db: sqlite3.Connection, name: str) -> None:
             f"{name} is in format {version}, but this gamehall reads up to {len(MIGRATIONS)}; upgrade gamehall"
         )
     for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
-        db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
+        with db:
+            db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
