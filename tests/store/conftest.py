@@ -10,7 +10,7 @@ _games = itertools.count()
 
 @pytest.fixture(scope="session")
 def postgres():
-    with postgres_server() as server:
+    with postgres_server(fsync="off") as server:
         yield server
 
 

@@ -27,8 +27,9 @@ PASSWORD = "only-the-tests-use-this"
 IMAGE = "postgres:17-alpine"
 
 
-def postgres_server():
-    return ContainerPostgres() if docker_runs() else LocalPostgres()
+def postgres_server(**settings):
+    """Keyword arguments are server settings. `fsync="off"` is quicker, and loses nothing unless the machine stops."""
+    return (ContainerPostgres if docker_runs() else LocalPostgres)(**settings)
 
 
 @functools.cache
@@ -99,8 +100,6 @@ class Postgres:
 
 
 class LocalPostgres(Postgres):
-    """Keyword arguments are server settings."""
-
     def __init__(self, **settings):
         super().__init__()
         self._initdb = program("initdb")
@@ -184,13 +183,14 @@ class LocalPostgres(Postgres):
 
 
 class ContainerPostgres(Postgres):
-    def __init__(self):
+    def __init__(self, **settings):
         from testcontainers.core.container import DockerContainer
 
         super().__init__()
         # The same fixed port inside and out, so that a URL holds in both places, and across restarts.
         self._definition = DockerContainer(IMAGE).with_bind_ports(self.port, ("127.0.0.1", self.port))
         self._definition.with_envs(POSTGRES_USER=USER, POSTGRES_PASSWORD=PASSWORD, PGPORT=str(self.port))
+        self._definition.with_command(["postgres", *(f"--{name}={value}" for name, value in settings.items())])
         self._container = None
 
     def create(self):
