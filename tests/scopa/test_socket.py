@@ -5,6 +5,8 @@ import jwt
 import pytest
 
 from gamehall.api.scopa.v1 import scopa_service_pb2 as rpc
+from gamehall.api.v1.result_service_pb2 import GetLeaderboardRequest
+from gamehall.api.v1.result_service_pb2_grpc import ResultServiceStub
 from tests.scopa.sockets import TOKEN, Client, cpu, human, info
 from tests.scopa.tables import SHAPES, deck
 from tests.support.backend import Backend
@@ -60,6 +62,17 @@ async def test_a_person_plays_the_search_bot_and_never_sees_its_hand(hall, scopa
     assert {(card["suit"], card["value"]) for move in dealt for card in move["cards"]} == {(0, 0)}
     assert set(client.told("waiting")) == {"Ann"}
     assert [seat.bot for seat in scopa.GetView(rpc.GetViewRequest(match_id=match["id"])).match.seats] == ["", "search"]
+
+
+async def test_games_at_one_screen_stay_off_the_leaderboard(hall, scopa, http):
+    client = await Client.open(http, hall, target=1)
+    match = info(await client.send("start", ANN_AND_BOB), "match")
+    await client.play_turns()
+    async with Backend(hall.grpc["scopa"]) as backend:
+        assert (await backend.Rematch(match_id=match["id"])).match.unrated
+        await backend.DropPlayer(match_id=set_up(scopa), player_id="Ann")
+        leaders = await ResultServiceStub(backend.channel).GetLeaderboard(GetLeaderboardRequest())
+    assert {entry.player_id for entry in leaders.entries} == {"Ann", "Bob"}
 
 
 async def test_two_bots_can_be_watched(hall, http):

@@ -51,6 +51,7 @@ def new_record(engine: AnyEngine, request: CreateMatchRequest, now: int, *, from
     match.match_id, match.game, match.rules_version = match_id, engine.name, engine.rules_version
     match.status, match.created_ms, match.unlisted = pb.MATCH_STATUS_WAITING, now, request.unlisted
     match.options, match.open_table = public_options.SerializeToString(), engine.open_table(options)
+    match.unrated = request.unrated
     match.name = clean_text(request.name, "name", 80)
     match.owner_id = checked_id(request.player_id, "player_id", MAX_PLAYER_ID)
     match.owner_name = clean_text(request.player_name, "player_name", MAX_PLAYER_NAME)
@@ -92,6 +93,7 @@ def rematch_record(engine: AnyEngine, ended: MatchRecord, player_id: str, now: i
         clock=match.clock,
         name=match.name,
         unlisted=match.unlisted,
+        unrated=match.unrated,
         bot_delay_ms=ended.bot_delay_ms,
         expansions=match.expansions,
         idle_expiry_seconds=ended.idle_expiry_seconds,

@@ -11,7 +11,7 @@ FIRST_RATING = 1500.0
 def is_rated(match: Match) -> bool:
     return (
         match.status == MATCH_STATUS_FINISHED
-        and not match.open_table
+        and not (match.open_table or match.unrated)
         and len(match.rankings) == len(match.seats) > 1
         and all(seat.player_id for seat in match.seats)
     )

@@ -340,6 +340,7 @@ class Match(_message.Message):
     REMATCH_ID_FIELD_NUMBER: _builtins.int
     OPEN_TABLE_FIELD_NUMBER: _builtins.int
     EXPANSIONS_FIELD_NUMBER: _builtins.int
+    UNRATED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Unique within its game."""
     game: _builtins.str
@@ -368,6 +369,8 @@ class Match(_message.Message):
     """The match that follows this one, once someone has asked for it."""
     open_table: _builtins.bool
     """Players come and go while it runs, and it ends only when closed."""
+    unrated: _builtins.bool
+    """Its result changes nobody's rating."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
         """The seats, by number."""
@@ -420,10 +423,11 @@ class Match(_message.Message):
         rematch_id: _builtins.str = ...,
         open_table: _builtins.bool = ...,
         expansions: _abc.Iterable[_builtins.str] | None = ...,
+        unrated: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_round", b"_round", "clock", b"clock", "fairness", b"fairness", "round", b"round", "turn", b"turn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_round", b"_round", "clock", b"clock", "created_ms", b"created_ms", "ended_ms", b"ended_ms", "expansions", b"expansions", "fairness", b"fairness", "game", b"game", "match_id", b"match_id", "name", b"name", "open_table", b"open_table", "options", b"options", "owner_id", b"owner_id", "owner_name", b"owner_name", "rankings", b"rankings", "rematch_id", b"rematch_id", "round", b"round", "rules_version", b"rules_version", "scores", b"scores", "seats", b"seats", "status", b"status", "turn", b"turn", "unlisted", b"unlisted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_round", b"_round", "clock", b"clock", "created_ms", b"created_ms", "ended_ms", b"ended_ms", "expansions", b"expansions", "fairness", b"fairness", "game", b"game", "match_id", b"match_id", "name", b"name", "open_table", b"open_table", "options", b"options", "owner_id", b"owner_id", "owner_name", b"owner_name", "rankings", b"rankings", "rematch_id", b"rematch_id", "round", b"round", "rules_version", b"rules_version", "scores", b"scores", "seats", b"seats", "status", b"status", "turn", b"turn", "unlisted", b"unlisted", "unrated", b"unrated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__round: _TypeAlias = _typing.Literal["round"]  # noqa: Y015
     _WhichOneofArgType__round: _TypeAlias = _typing.Literal["_round", b"_round"]  # noqa: Y015

@@ -191,6 +191,7 @@ class CreateMatchRequest(_message.Message):
     EXPANSIONS_FIELD_NUMBER: _builtins.int
     IDLE_EXPIRY_SECONDS_FIELD_NUMBER: _builtins.int
     SEATS_FOLLOW_PRESENCE_FIELD_NUMBER: _builtins.int
+    UNRATED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Up to 64 of A-Z, a-z, 0-9, _ and -; random if empty. Set it to make a retry safe."""
     player_id: _builtins.str
@@ -215,6 +216,8 @@ class CreateMatchRequest(_message.Message):
     """
     seats_follow_presence: _builtins.bool
     """At an open table, a newcomer may take the seat of a disconnected player. For backends."""
+    unrated: _builtins.bool
+    """Leave it out of the ratings."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.SeatRequest]:
         """The first seats, in order. Any others are free."""
@@ -244,10 +247,11 @@ class CreateMatchRequest(_message.Message):
         expansions: _abc.Iterable[_builtins.str] | None = ...,
         idle_expiry_seconds: _builtins.int = ...,
         seats_follow_presence: _builtins.bool = ...,
+        unrated: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_delay_ms", b"bot_delay_ms", "clock", b"clock", "expansions", b"expansions", "idle_expiry_seconds", b"idle_expiry_seconds", "match_id", b"match_id", "name", b"name", "options", b"options", "player_count", b"player_count", "player_id", b"player_id", "player_name", b"player_name", "seats", b"seats", "seats_follow_presence", b"seats_follow_presence", "seed", b"seed", "unlisted", b"unlisted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_delay_ms", b"bot_delay_ms", "clock", b"clock", "expansions", b"expansions", "idle_expiry_seconds", b"idle_expiry_seconds", "match_id", b"match_id", "name", b"name", "options", b"options", "player_count", b"player_count", "player_id", b"player_id", "player_name", b"player_name", "seats", b"seats", "seats_follow_presence", b"seats_follow_presence", "seed", b"seed", "unlisted", b"unlisted", "unrated", b"unrated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

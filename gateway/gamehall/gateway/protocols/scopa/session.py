@@ -102,7 +102,7 @@ class Session:
             self._hub.tokens.require_guests()
         match_id, token = secrets.token_hex(8), secrets.token_urlsafe(24)
         options = pb.Options(variant=self._game.key, target_score=self._target_score, socket_token=token)
-        request = rpc.CreateMatchRequest(match_id=match_id, options=options, unlisted=True)
+        request = rpc.CreateMatchRequest(match_id=match_id, options=options, unlisted=True, unrated=True)
         for player in players:
             if player.type == pb.PLAYER_TYPE_HUMAN:
                 request.seats.add(name=player.name, player_id=f"hotseat-{match_id}-{player.seat}")

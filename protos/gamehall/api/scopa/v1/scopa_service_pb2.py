@@ -27,7 +27,7 @@ from gamehall.api.v1 import match_pb2 as gamehall_dot_api_dot_v1_dot_match__pb2
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n)gamehall/api/scopa/v1/scopa_service.proto\x12\x15gamehall.api.scopa.v1\x1a!gamehall/api/scopa/v1/scopa.proto\x1a\x1bgamehall/api/v1/match.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xca\x02\n\x12\x43reateMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x13\n\x0bplayer_name\x18\x03 \x01(\t\x12/\n\x07options\x18\x04 \x01(\x0b\x32\x1e.gamehall.api.scopa.v1.Options\x12+\n\x05seats\x18\x05 \x03(\x0b\x32\x1c.gamehall.api.v1.SeatRequest\x12\x14\n\x0cplayer_count\x18\x06 \x01(\r\x12%\n\x05\x63lock\x18\x07 \x01(\x0b\x32\x16.gamehall.api.v1.Clock\x12\x0c\n\x04name\x18\x08 \x01(\t\x12\x10\n\x08unlisted\x18\t \x01(\x08\x12\x0c\n\x04seed\x18\n \x01(\t\x12\x14\n\x0c\x62ot_delay_ms\x18\x0b \x01(\r\x12\x1b\n\x13idle_expiry_seconds\x18\r \x01(\r\"<\n\x13\x43reateMatchResponse\x12%\n\x05match\x18\x01 \x01(\x0b\x32\x16.gamehall.api.v1.Match\"\xa2\x01\n\nMatchEvent\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12\r\n\x05\x61t_ms\x18\x02 \x01(\x03\x12*\n\x04game\x18\x03 \x01(\x0b\x32\x1c.gamehall.api.scopa.v1.Event\x12\'\n\x06notice\x18\x04 \x01(\x0b\x32\x17.gamehall.api.v1.Notice\x12#\n\x04turn\x18\x05 \x01(\x0b\x32\x15.gamehall.api.v1.Turn\"\xcf\x01\n\x0bPlayRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0f\n\x07move_id\x18\x03 \x01(\t\x12\x1e\n\x11\x65xpected_revision\x18\x04 \x01(\rH\x00\x88\x01\x01\x12.\n\x04move\x18\x05 \x01(\x0b\x32 .gamehall.api.scopa.v1.HumanPlay\x12\x0f\n\x07\x64ry_run\x18\x06 \x01(\x08\x12\x13\n\x0bomit_events\x18\x07 \x01(\x08\x42\x14\n\x12_expected_revision\"\x8f\x01\n\x0cPlayResponse\x12\x10\n\x08revision\x18\x01 \x01(\r\x12\x31\n\x06\x65vents\x18\x02 \x03(\x0b\x32!.gamehall.api.scopa.v1.MatchEvent\x12\x0f\n\x07unsaved\x18\x03 \x01(\x08\x12)\n\x04view\x18\x04 \x01(\x0b\x32\x1b.gamehall.api.scopa.v1.View\"5\n\x0eGetViewRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\"\x83\x02\n\x0fGetViewResponse\x12%\n\x05match\x18\x01 \x01(\x0b\x32\x16.gamehall.api.v1.Match\x12\x10\n\x08revision\x18\x02 \x01(\r\x12\x11\n\x04seat\x18\x03 \x01(\rH\x00\x88\x01\x01\x12)\n\x04view\x18\x04 \x01(\x0b\x32\x1b.gamehall.api.scopa.v1.View\x12\x35\n\x0blegal_moves\x18\x05 \x03(\x0b\x32 .gamehall.api.scopa.v1.HumanPlay\x12)\n\x08settings\x18\x06 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06now_ms\x18\x07 \x01(\x03\x42\x07\n\x05_seat\"\x86\x01\n\x0cWatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x16\n\tafter_seq\x18\x03 \x01(\rH\x00\x88\x01\x01\x12+\n\x08presence\x18\x04 \x01(\x0b\x32\x19.gamehall.api.v1.PresenceB\x0c\n\n_after_seq\"\xb8\x01\n\rWatchResponse\x12\x32\n\x05\x65vent\x18\x01 \x01(\x0b\x32!.gamehall.api.scopa.v1.MatchEventH\x00\x12:\n\x08snapshot\x18\x02 \x01(\x0b\x32&.gamehall.api.scopa.v1.GetViewResponseH\x00\x12/\n\theartbeat\x18\x03 \x01(\x0b\x32\x1a.gamehall.api.v1.HeartbeatH\x00\x42\x06\n\x04kind\"^\n\x11ListEventsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x11\n\tafter_seq\x18\x03 \x01(\r\x12\x11\n\tpage_size\x18\x04 \x01(\r\"Y\n\x12ListEventsResponse\x12\x31\n\x06\x65vents\x18\x01 \x03(\x0b\x32!.gamehall.api.scopa.v1.MatchEvent\x12\x10\n\x08revision\x18\x02 \x01(\r\"\"\n\x0fVariantsRequest\x12\x0f\n\x07variant\x18\x01 \x01(\t\"E\n\x10VariantsResponse\x12\x31\n\x08variants\x18\x01 \x03(\x0b\x32\x1f.gamehall.api.scopa.v1.GameInfo\"v\n\x0cTakesRequest\x12\x0f\n\x07variant\x18\x01 \x01(\t\x12*\n\x05table\x18\x02 \x03(\x0b\x32\x1b.gamehall.api.scopa.v1.Card\x12)\n\x04\x63\x61rd\x18\x03 \x01(\x0b\x32\x1b.gamehall.api.scopa.v1.Card\";\n\rTakesResponse\x12*\n\x05takes\x18\x01 \x03(\x0b\x32\x1b.gamehall.api.scopa.v1.Take\"b\n\x0cTeamCaptures\x12*\n\x05\x63\x61rds\x18\x01 \x03(\x0b\x32\x1b.gamehall.api.scopa.v1.Card\x12\x0e\n\x06scopas\x18\x02 \x01(\r\x12\x16\n\x0eprevious_total\x18\x03 \x01(\r\"i\n\x0cScoreRequest\x12\x0f\n\x07variant\x18\x01 \x01(\t\x12\x32\n\x05teams\x18\x02 \x03(\x0b\x32#.gamehall.api.scopa.v1.TeamCaptures\x12\x14\n\x0ctarget_score\x18\x03 \x01(\r\"l\n\rScoreResponse\x12\x31\n\tsummaries\x18\x01 \x03(\x0b\x32\x1e.gamehall.api.scopa.v1.Summary\x12\x18\n\x0bwinner_team\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x0e\n\x0c_winner_team2\xdd\x05\n\x0cScopaService\x12\x64\n\x0b\x43reateMatch\x12).gamehall.api.scopa.v1.CreateMatchRequest\x1a*.gamehall.api.scopa.v1.CreateMatchResponse\x12O\n\x04Play\x12\".gamehall.api.scopa.v1.PlayRequest\x1a#.gamehall.api.scopa.v1.PlayResponse\x12X\n\x07GetView\x12%.gamehall.api.scopa.v1.GetViewRequest\x1a&.gamehall.api.scopa.v1.GetViewResponse\x12T\n\x05Watch\x12#.gamehall.api.scopa.v1.WatchRequest\x1a$.gamehall.api.scopa.v1.WatchResponse0\x01\x12\x61\n\nListEvents\x12(.gamehall.api.scopa.v1.ListEventsRequest\x1a).gamehall.api.scopa.v1.ListEventsResponse\x12[\n\x08Variants\x12&.gamehall.api.scopa.v1.VariantsRequest\x1a\'.gamehall.api.scopa.v1.VariantsResponse\x12R\n\x05Takes\x12#.gamehall.api.scopa.v1.TakesRequest\x1a$.gamehall.api.scopa.v1.TakesResponse\x12R\n\x05Score\x12#.gamehall.api.scopa.v1.ScoreRequest\x1a$.gamehall.api.scopa.v1.ScoreResponseBS\n\x18io.gamehall.api.scopa.v1P\x01Z\x1dgamehall/api/scopa/v1;scopav1\xaa\x02\x15Gamehall.Api.Scopa.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n)gamehall/api/scopa/v1/scopa_service.proto\x12\x15gamehall.api.scopa.v1\x1a!gamehall/api/scopa/v1/scopa.proto\x1a\x1bgamehall/api/v1/match.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xdb\x02\n\x12\x43reateMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x13\n\x0bplayer_name\x18\x03 \x01(\t\x12/\n\x07options\x18\x04 \x01(\x0b\x32\x1e.gamehall.api.scopa.v1.Options\x12+\n\x05seats\x18\x05 \x03(\x0b\x32\x1c.gamehall.api.v1.SeatRequest\x12\x14\n\x0cplayer_count\x18\x06 \x01(\r\x12%\n\x05\x63lock\x18\x07 \x01(\x0b\x32\x16.gamehall.api.v1.Clock\x12\x0c\n\x04name\x18\x08 \x01(\t\x12\x10\n\x08unlisted\x18\t \x01(\x08\x12\x0c\n\x04seed\x18\n \x01(\t\x12\x14\n\x0c\x62ot_delay_ms\x18\x0b \x01(\r\x12\x1b\n\x13idle_expiry_seconds\x18\r \x01(\r\x12\x0f\n\x07unrated\x18\x0f \x01(\x08\"<\n\x13\x43reateMatchResponse\x12%\n\x05match\x18\x01 \x01(\x0b\x32\x16.gamehall.api.v1.Match\"\xa2\x01\n\nMatchEvent\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12\r\n\x05\x61t_ms\x18\x02 \x01(\x03\x12*\n\x04game\x18\x03 \x01(\x0b\x32\x1c.gamehall.api.scopa.v1.Event\x12\'\n\x06notice\x18\x04 \x01(\x0b\x32\x17.gamehall.api.v1.Notice\x12#\n\x04turn\x18\x05 \x01(\x0b\x32\x15.gamehall.api.v1.Turn\"\xcf\x01\n\x0bPlayRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0f\n\x07move_id\x18\x03 \x01(\t\x12\x1e\n\x11\x65xpected_revision\x18\x04 \x01(\rH\x00\x88\x01\x01\x12.\n\x04move\x18\x05 \x01(\x0b\x32 .gamehall.api.scopa.v1.HumanPlay\x12\x0f\n\x07\x64ry_run\x18\x06 \x01(\x08\x12\x13\n\x0bomit_events\x18\x07 \x01(\x08\x42\x14\n\x12_expected_revision\"\x8f\x01\n\x0cPlayResponse\x12\x10\n\x08revision\x18\x01 \x01(\r\x12\x31\n\x06\x65vents\x18\x02 \x03(\x0b\x32!.gamehall.api.scopa.v1.MatchEvent\x12\x0f\n\x07unsaved\x18\x03 \x01(\x08\x12)\n\x04view\x18\x04 \x01(\x0b\x32\x1b.gamehall.api.scopa.v1.View\"5\n\x0eGetViewRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\"\x83\x02\n\x0fGetViewResponse\x12%\n\x05match\x18\x01 \x01(\x0b\x32\x16.gamehall.api.v1.Match\x12\x10\n\x08revision\x18\x02 \x01(\r\x12\x11\n\x04seat\x18\x03 \x01(\rH\x00\x88\x01\x01\x12)\n\x04view\x18\x04 \x01(\x0b\x32\x1b.gamehall.api.scopa.v1.View\x12\x35\n\x0blegal_moves\x18\x05 \x03(\x0b\x32 .gamehall.api.scopa.v1.HumanPlay\x12)\n\x08settings\x18\x06 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06now_ms\x18\x07 \x01(\x03\x42\x07\n\x05_seat\"\x86\x01\n\x0cWatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x16\n\tafter_seq\x18\x03 \x01(\rH\x00\x88\x01\x01\x12+\n\x08presence\x18\x04 \x01(\x0b\x32\x19.gamehall.api.v1.PresenceB\x0c\n\n_after_seq\"\xb8\x01\n\rWatchResponse\x12\x32\n\x05\x65vent\x18\x01 \x01(\x0b\x32!.gamehall.api.scopa.v1.MatchEventH\x00\x12:\n\x08snapshot\x18\x02 \x01(\x0b\x32&.gamehall.api.scopa.v1.GetViewResponseH\x00\x12/\n\theartbeat\x18\x03 \x01(\x0b\x32\x1a.gamehall.api.v1.HeartbeatH\x00\x42\x06\n\x04kind\"^\n\x11ListEventsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x11\n\tafter_seq\x18\x03 \x01(\r\x12\x11\n\tpage_size\x18\x04 \x01(\r\"Y\n\x12ListEventsResponse\x12\x31\n\x06\x65vents\x18\x01 \x03(\x0b\x32!.gamehall.api.scopa.v1.MatchEvent\x12\x10\n\x08revision\x18\x02 \x01(\r\"\"\n\x0fVariantsRequest\x12\x0f\n\x07variant\x18\x01 \x01(\t\"E\n\x10VariantsResponse\x12\x31\n\x08variants\x18\x01 \x03(\x0b\x32\x1f.gamehall.api.scopa.v1.GameInfo\"v\n\x0cTakesRequest\x12\x0f\n\x07variant\x18\x01 \x01(\t\x12*\n\x05table\x18\x02 \x03(\x0b\x32\x1b.gamehall.api.scopa.v1.Card\x12)\n\x04\x63\x61rd\x18\x03 \x01(\x0b\x32\x1b.gamehall.api.scopa.v1.Card\";\n\rTakesResponse\x12*\n\x05takes\x18\x01 \x03(\x0b\x32\x1b.gamehall.api.scopa.v1.Take\"b\n\x0cTeamCaptures\x12*\n\x05\x63\x61rds\x18\x01 \x03(\x0b\x32\x1b.gamehall.api.scopa.v1.Card\x12\x0e\n\x06scopas\x18\x02 \x01(\r\x12\x16\n\x0eprevious_total\x18\x03 \x01(\r\"i\n\x0cScoreRequest\x12\x0f\n\x07variant\x18\x01 \x01(\t\x12\x32\n\x05teams\x18\x02 \x03(\x0b\x32#.gamehall.api.scopa.v1.TeamCaptures\x12\x14\n\x0ctarget_score\x18\x03 \x01(\r\"l\n\rScoreResponse\x12\x31\n\tsummaries\x18\x01 \x03(\x0b\x32\x1e.gamehall.api.scopa.v1.Summary\x12\x18\n\x0bwinner_team\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x0e\n\x0c_winner_team2\xdd\x05\n\x0cScopaService\x12\x64\n\x0b\x43reateMatch\x12).gamehall.api.scopa.v1.CreateMatchRequest\x1a*.gamehall.api.scopa.v1.CreateMatchResponse\x12O\n\x04Play\x12\".gamehall.api.scopa.v1.PlayRequest\x1a#.gamehall.api.scopa.v1.PlayResponse\x12X\n\x07GetView\x12%.gamehall.api.scopa.v1.GetViewRequest\x1a&.gamehall.api.scopa.v1.GetViewResponse\x12T\n\x05Watch\x12#.gamehall.api.scopa.v1.WatchRequest\x1a$.gamehall.api.scopa.v1.WatchResponse0\x01\x12\x61\n\nListEvents\x12(.gamehall.api.scopa.v1.ListEventsRequest\x1a).gamehall.api.scopa.v1.ListEventsResponse\x12[\n\x08Variants\x12&.gamehall.api.scopa.v1.VariantsRequest\x1a\'.gamehall.api.scopa.v1.VariantsResponse\x12R\n\x05Takes\x12#.gamehall.api.scopa.v1.TakesRequest\x1a$.gamehall.api.scopa.v1.TakesResponse\x12R\n\x05Score\x12#.gamehall.api.scopa.v1.ScoreRequest\x1a$.gamehall.api.scopa.v1.ScoreResponseBS\n\x18io.gamehall.api.scopa.v1P\x01Z\x1dgamehall/api/scopa/v1;scopav1\xaa\x02\x15Gamehall.Api.Scopa.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,41 +36,41 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\030io.gamehall.api.scopa.v1P\001Z\035gamehall/api/scopa/v1;scopav1\252\002\025Gamehall.Api.Scopa.V1'
   _globals['_CREATEMATCHREQUEST']._serialized_start=163
-  _globals['_CREATEMATCHREQUEST']._serialized_end=493
-  _globals['_CREATEMATCHRESPONSE']._serialized_start=495
-  _globals['_CREATEMATCHRESPONSE']._serialized_end=555
-  _globals['_MATCHEVENT']._serialized_start=558
-  _globals['_MATCHEVENT']._serialized_end=720
-  _globals['_PLAYREQUEST']._serialized_start=723
-  _globals['_PLAYREQUEST']._serialized_end=930
-  _globals['_PLAYRESPONSE']._serialized_start=933
-  _globals['_PLAYRESPONSE']._serialized_end=1076
-  _globals['_GETVIEWREQUEST']._serialized_start=1078
-  _globals['_GETVIEWREQUEST']._serialized_end=1131
-  _globals['_GETVIEWRESPONSE']._serialized_start=1134
-  _globals['_GETVIEWRESPONSE']._serialized_end=1393
-  _globals['_WATCHREQUEST']._serialized_start=1396
-  _globals['_WATCHREQUEST']._serialized_end=1530
-  _globals['_WATCHRESPONSE']._serialized_start=1533
-  _globals['_WATCHRESPONSE']._serialized_end=1717
-  _globals['_LISTEVENTSREQUEST']._serialized_start=1719
-  _globals['_LISTEVENTSREQUEST']._serialized_end=1813
-  _globals['_LISTEVENTSRESPONSE']._serialized_start=1815
-  _globals['_LISTEVENTSRESPONSE']._serialized_end=1904
-  _globals['_VARIANTSREQUEST']._serialized_start=1906
-  _globals['_VARIANTSREQUEST']._serialized_end=1940
-  _globals['_VARIANTSRESPONSE']._serialized_start=1942
-  _globals['_VARIANTSRESPONSE']._serialized_end=2011
-  _globals['_TAKESREQUEST']._serialized_start=2013
-  _globals['_TAKESREQUEST']._serialized_end=2131
-  _globals['_TAKESRESPONSE']._serialized_start=2133
-  _globals['_TAKESRESPONSE']._serialized_end=2192
-  _globals['_TEAMCAPTURES']._serialized_start=2194
-  _globals['_TEAMCAPTURES']._serialized_end=2292
-  _globals['_SCOREREQUEST']._serialized_start=2294
-  _globals['_SCOREREQUEST']._serialized_end=2399
-  _globals['_SCORERESPONSE']._serialized_start=2401
-  _globals['_SCORERESPONSE']._serialized_end=2509
-  _globals['_SCOPASERVICE']._serialized_start=2512
-  _globals['_SCOPASERVICE']._serialized_end=3245
+  _globals['_CREATEMATCHREQUEST']._serialized_end=510
+  _globals['_CREATEMATCHRESPONSE']._serialized_start=512
+  _globals['_CREATEMATCHRESPONSE']._serialized_end=572
+  _globals['_MATCHEVENT']._serialized_start=575
+  _globals['_MATCHEVENT']._serialized_end=737
+  _globals['_PLAYREQUEST']._serialized_start=740
+  _globals['_PLAYREQUEST']._serialized_end=947
+  _globals['_PLAYRESPONSE']._serialized_start=950
+  _globals['_PLAYRESPONSE']._serialized_end=1093
+  _globals['_GETVIEWREQUEST']._serialized_start=1095
+  _globals['_GETVIEWREQUEST']._serialized_end=1148
+  _globals['_GETVIEWRESPONSE']._serialized_start=1151
+  _globals['_GETVIEWRESPONSE']._serialized_end=1410
+  _globals['_WATCHREQUEST']._serialized_start=1413
+  _globals['_WATCHREQUEST']._serialized_end=1547
+  _globals['_WATCHRESPONSE']._serialized_start=1550
+  _globals['_WATCHRESPONSE']._serialized_end=1734
+  _globals['_LISTEVENTSREQUEST']._serialized_start=1736
+  _globals['_LISTEVENTSREQUEST']._serialized_end=1830
+  _globals['_LISTEVENTSRESPONSE']._serialized_start=1832
+  _globals['_LISTEVENTSRESPONSE']._serialized_end=1921
+  _globals['_VARIANTSREQUEST']._serialized_start=1923
+  _globals['_VARIANTSREQUEST']._serialized_end=1957
+  _globals['_VARIANTSRESPONSE']._serialized_start=1959
+  _globals['_VARIANTSRESPONSE']._serialized_end=2028
+  _globals['_TAKESREQUEST']._serialized_start=2030
+  _globals['_TAKESREQUEST']._serialized_end=2148
+  _globals['_TAKESRESPONSE']._serialized_start=2150
+  _globals['_TAKESRESPONSE']._serialized_end=2209
+  _globals['_TEAMCAPTURES']._serialized_start=2211
+  _globals['_TEAMCAPTURES']._serialized_end=2309
+  _globals['_SCOREREQUEST']._serialized_start=2311
+  _globals['_SCOREREQUEST']._serialized_end=2416
+  _globals['_SCORERESPONSE']._serialized_start=2418
+  _globals['_SCORERESPONSE']._serialized_end=2526
+  _globals['_SCOPASERVICE']._serialized_start=2529
+  _globals['_SCOPASERVICE']._serialized_end=3262
 # @@protoc_insertion_point(module_scope)
