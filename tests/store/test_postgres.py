@@ -89,23 +89,22 @@ async def test_moves_touch_no_index_of_the_heads_and_nothing_scans_a_table(store
     await use_everything("late", 1)
     await store.close()
 
+    schema = f"gamehall_{game}"
+
     async def reported():
         # A connection reports its counts as it closes.
-        sql = "SELECT count(*) FROM pg_stat_activity WHERE application_name = $1"
-        sums = """
-            SELECT sum(n_tup_upd) FILTER (WHERE relname = 'matches'),
-                sum(n_tup_hot_upd) FILTER (WHERE relname = 'matches'),
-                sum(seq_tup_read) + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE schemaname = $1)
-            FROM pg_stat_user_tables WHERE schemaname = $1
-        """
-        if query(database, sql, f"gamehall_{game}") == [(0,)]:
-            (counts,) = query(database, sums, f"gamehall_{game}")
-            return counts[0] == 404 and counts
-        return None
+        connected = query(database, "SELECT FROM pg_stat_activity WHERE application_name = $1", schema)
+        tables = query(database, "SELECT * FROM pg_stat_user_tables WHERE schemaname = $1", schema)
+        by_name = {table["relname"]: table for table in tables}
+        return not connected and by_name["matches"]["n_tup_upd"] == 404 and by_name
 
-    updates, heap_only, rows_read = await eventually(reported)
-    assert heap_only * 10 >= updates * 9
-    assert rows_read < len(ids)
+    tables = await eventually(reported)
+    assert tables["matches"]["n_tup_hot_upd"] >= 400
+    assert [name for name, table in tables.items() if table["seq_tup_read"] > 10] == []
+    indexes = query(database, "SELECT * FROM pg_stat_user_indexes WHERE schemaname = $1", schema)
+    # Seating the 2,000 looks at each one's own new row.
+    allowed = {"matches_pkey": 500, "seats_pkey": len(ids) + 100}
+    assert [each for each in indexes if each["idx_tup_read"] > allowed.get(each["indexrelname"], 100)] == []
 
 
 async def test_a_commit_is_durable_even_where_the_server_says_not_to_wait(postgres):
