@@ -26,6 +26,7 @@ MAX_TOKEN = 8000
 
 _JOINERS = "\u200c\u200d"
 _GUEST_ID = re.compile("guest-[0-9a-f]{16}")
+_MADE_UP_ID = re.compile("(guest|hotseat)-[0-9a-f]{16}")
 
 
 class Player(NamedTuple):
@@ -95,8 +96,8 @@ class Tokens:
             return _player(claims, "name", claims.get("until"))
         claims = await self._operator.claims(token)
         player = _player(claims, self._name_claim, claims["exp"])
-        # Guests' ids are public, and some login services let people choose their own.
-        if _GUEST_ID.match(player.id):
+        # The ids that the hall makes up are public, and some login services let people choose their own.
+        if _MADE_UP_ID.match(player.id):
             raise _invalid("its subject has the form of a guest's id")
         return player
 

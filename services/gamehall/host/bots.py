@@ -23,9 +23,17 @@ class Bots:
         self._engine = engine
         self._workers = workers
         self._pool: ProcessPoolExecutor | None = None
+        self._unattended = asyncio.Semaphore(2 * workers)
 
     async def choose(self, record: MatchRecord, seat: int, revision: int) -> bytes:
         """The serialized move of a seat's bot, which gets that seat's view and nothing else."""
+        if any(each.player_id and not (each.bot or each.dropped) for each in record.match.seats):
+            return await self._choose(record, seat, revision)
+        # Any number of matches of bots alone may be opened, and people must not queue behind them all.
+        async with self._unattended:
+            return await self._choose(record, seat, revision)
+
+    async def _choose(self, record: MatchRecord, seat: int, revision: int) -> bytes:
         engine = self._engine
         data = audience.game_data(engine, record, now_ms())
         view = (await consult(engine, engine.strip_secret, data, seat)).SerializeToString()

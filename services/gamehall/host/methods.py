@@ -3,6 +3,7 @@
 A game's typed messages are the same on the wire as the neutral ones, so one handler serves both.
 """
 
+import asyncio
 import contextlib
 import logging
 import re
@@ -16,7 +17,7 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from prometheus_client import generate_latest
 
-from gamehall.api.refusal import Refusal, Status, quoted
+from gamehall.api.refusal import Forbidden, Refusal, Status, quoted
 from gamehall.api.v1 import link_pb2, match_service_pb2
 from gamehall.engine import Calculator
 from gamehall.engine.contract import decode
@@ -41,6 +42,9 @@ StreamHandler = Callable[[Any], AsyncGenerator[Message, None]]
 """Takes a request. Streams other than Watch do not cross the link, so the caller is a backend."""
 Stream = Callable[[bytes], AsyncGenerator[bytes, None]]
 
+# In these, naming no player is what gives a backend's rights.
+_NEED_A_PLAYER = ("AddBot", "SendChat", "Rematch", "CloseMatch")
+
 
 def call_name(method: MethodDescriptor) -> str:
     """EngineService has a DropPlayer of its own, so its methods go by longer names."""
@@ -52,6 +56,7 @@ class Methods:
         self._hall = hall
         self._handlers: dict[str, tuple[type[Message], Handler]] = {}
         self.streams: dict[str, Stream] = {"Watch": partial(watch_stream, hall, lease=secrets.token_hex(8))}
+        self._calculating = asyncio.Lock()
         self.services: list[ServiceDescriptor] = []
         self.traced: Callable[[str, str, Answer], Answer] | None = None
         """With traces on: takes a method and its caller's traceparent, and wraps the answer in a span."""
@@ -103,7 +108,10 @@ class Methods:
             self._hall.tasks.spawn(self._call(name, request, from_player, answer))
             return
         try:
-            self.matches.play(decode(match_service_pb2.PlayRequest, request, "the request"), answer)
+            play = decode(match_service_pb2.PlayRequest, request, "the request")
+            if from_player and not play.player_id:
+                raise _no_player(name)
+            self.matches.play(play, answer)
         except Refusal as refusal:
             answer(refusal)
 
@@ -114,7 +122,10 @@ class Methods:
                 raise Refusal(Status.UNIMPLEMENTED, "UNKNOWN_METHOD", f"there is no method {quoted(name)}")
             metrics.CALLS.labels(name).inc()
             request_type, handler = self._handlers[name]
-            result = (await handler(decode(request_type, request, "the request"), from_player)).SerializeToString()
+            asked: Any = decode(request_type, request, "the request")
+            if from_player and name in _NEED_A_PLAYER and not asked.player_id:
+                raise _no_player(name)
+            result = (await handler(asked, from_player)).SerializeToString()
         except Refusal as refusal:
             result = refusal
         except Exception:
@@ -123,7 +134,17 @@ class Methods:
         answer(result)
 
     def _calculator(self, calculate: Calculator) -> Handler:
-        return lambda request, from_player: consult(self._hall.engine, calculate, request)
+        async def in_turn(request: Any, from_player: bool) -> Message:
+            # Anyone may call these, and some take milliseconds, so the matches go on between any two.
+            async with self._calculating:
+                await asyncio.sleep(0)
+                return await consult(self._hall.engine, calculate, request)
+
+        return in_turn
 
     async def get_metrics(self, request: link_pb2.GetMetricsRequest, from_player: bool) -> link_pb2.GetMetricsResponse:
         return link_pb2.GetMetricsResponse(text=generate_latest().decode())
+
+
+def _no_player(method: str) -> Refusal:
+    return Forbidden("BACKEND_ONLY", f"only a backend may call {method} without naming a player")

@@ -13,6 +13,9 @@ from gamehall.host import audience, clocks, seating
 from gamehall.host.audience import Told
 from gamehall.host.step import Step
 
+# Default moves may never bring a game to its end, and the clock would then write for ever.
+MAX_TIMEOUTS = 10_000
+
 
 class Ruling(NamedTuple):
     record: MatchRecord
@@ -95,6 +98,10 @@ def _tick(step: Step) -> None:
 
 
 def _time_out(step: Step, seat: int) -> None:
+    step.record.timeouts += 1
+    if step.record.timeouts > MAX_TIMEOUTS and not step.match.open_table:
+        _cancel(step, pb.END_REASON_EXPIRED)
+        return
     step.announce_seat("timed_out", seat)
     step.movers.append(seat)
     match step.match.clock.on_timeout:

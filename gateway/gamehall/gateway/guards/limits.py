@@ -26,16 +26,9 @@ _NEARLY_OUT_SECONDS = -1
 _OPENS_A_MATCH = frozenset(("CreateMatch", "Rematch"))
 _CHATTER = frozenset(("SendChat", "UpdatePlayer"))
 # In frames: what takes the server far more work than its size shows.
-_PRICES = {
-    "GetReplay": 100,
-    "ListEvents": 10,
-    "ListMatches": 10,
-    "GetLeaderboard": 10,
-    "/api/v1/{game}/{calculator}": 10,
-    "/api/v1/openapi.json": 100,
-    "/metrics": 200,
-    "/readyz": 20,
-}
+_ROUTE_PRICES = {"/readyz": 20, "/api/v1/openapi.json": 100, "/metrics": 200}
+_CALL_PRICES = {"GetView": 1, "GetReplay": 100}
+_OTHER_CALL_PRICE = 5
 
 current_caller: ContextVar["Caller | None"] = ContextVar("current_caller", default=None)
 """Whose request or socket this task serves. None with limits off, and in the gateway's own tasks."""
@@ -147,7 +140,7 @@ class Caller:
         """How much a socket may owe before it settles."""
 
     async def enter(self, route: str) -> None:
-        await self._limits.address.hold_or_refuse(self._address, _PRICES.get(route, 1))
+        await self._limits.address.hold_or_refuse(self._address, _ROUTE_PRICES.get(route, 1))
 
     async def identify(self, player_id: str) -> None:
         if not self._player_id:
@@ -159,14 +152,14 @@ class Caller:
         self._become(player_id)
 
     def ask_for(self, method: str) -> None:
-        """Pay for a call that is hard work, or that adds to the store without advancing any game."""
+        """Pay for any call but a move: it is harder work, or adds to the store without advancing a game."""
         if method in _OPENS_A_MATCH:
             self._limits.matches.take_one(self._address)
         elif method in _CHATTER:
             self._limits.chat.take_one(self._player_id or self._address)
-        elif price := _PRICES.get(method):
+        else:
             # At once, so that many requests side by side cannot all be let in first.
-            self._limits.address.spend(self._address, price, monotonic())
+            self._limits.address.spend(self._address, _CALL_PRICES.get(method, _OTHER_CALL_PRICE), monotonic())
 
     def settle(self) -> float:
         """Spend what is owed, and give the seconds to wait before going on."""

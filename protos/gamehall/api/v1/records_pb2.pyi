@@ -129,6 +129,7 @@ class MatchRecord(_message.Message):
     SEATS_FOLLOW_PRESENCE_FIELD_NUMBER: _builtins.int
     CREATION_HASH_FIELD_NUMBER: _builtins.int
     REMATCH_SECRET_FIELD_NUMBER: _builtins.int
+    TIMEOUTS_FIELD_NUMBER: _builtins.int
     salt: _builtins.str
     """The salt of a chosen seed."""
     state: _builtins.bytes
@@ -159,6 +160,8 @@ class MatchRecord(_message.Message):
     """A hash of the request that created it, to recognise a retry."""
     rematch_secret: _builtins.str
     """Makes the id of the following match hard to guess. Unlike the seed, it is never revealed."""
+    timeouts: _builtins.int
+    """How often a clock has run out."""
     @_builtins.property
     def match(self) -> _match_pb2.Match:
         """The public part."""
@@ -197,10 +200,11 @@ class MatchRecord(_message.Message):
         seats_follow_presence: _builtins.bool = ...,
         creation_hash: _builtins.bytes = ...,
         rematch_secret: _builtins.str = ...,
+        timeouts: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "counts", b"counts", "match", b"match", "setup", b"setup", "state", b"state"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "bot_delay_ms", b"bot_delay_ms", "bot_due_ms", b"bot_due_ms", "counts", b"counts", "creation_hash", b"creation_hash", "due_ms", b"due_ms", "expires_ms", b"expires_ms", "game_deadline_ms", b"game_deadline_ms", "idle_expiry_seconds", b"idle_expiry_seconds", "last_ticket", b"last_ticket", "log_length", b"log_length", "match", b"match", "rematch_secret", b"rematch_secret", "salt", b"salt", "seats", b"seats", "seats_follow_presence", b"seats_follow_presence", "setup", b"setup", "state", b"state", "streams_used", b"streams_used", "turn_number", b"turn_number"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "bot_delay_ms", b"bot_delay_ms", "bot_due_ms", b"bot_due_ms", "counts", b"counts", "creation_hash", b"creation_hash", "due_ms", b"due_ms", "expires_ms", b"expires_ms", "game_deadline_ms", b"game_deadline_ms", "idle_expiry_seconds", b"idle_expiry_seconds", "last_ticket", b"last_ticket", "log_length", b"log_length", "match", b"match", "rematch_secret", b"rematch_secret", "salt", b"salt", "seats", b"seats", "seats_follow_presence", b"seats_follow_presence", "setup", b"setup", "state", b"state", "streams_used", b"streams_used", "timeouts", b"timeouts", "turn_number", b"turn_number"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__state: _TypeAlias = _typing.Literal["state"]  # noqa: Y015
     _WhichOneofArgType__state: _TypeAlias = _typing.Literal["_state", b"_state"]  # noqa: Y015
