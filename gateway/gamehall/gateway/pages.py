@@ -1,22 +1,58 @@
-"""What is served at / besides the APIs: an operator's files, or else our own front page."""
+"""What is served at / besides the APIs: an operator's files, or else the browser client."""
 
+import gzip
+import hashlib
+from collections.abc import Iterator
 from pathlib import Path
 
 from aiohttp import web
 
 from gamehall.api.runtime import StartupError
 from gamehall.gateway.hub import Hub
-from gamehall.gateway.responses import json_response
+
+_CLIENT = Path(__file__).parent / "web"
+# Not left to `mimetypes`, which on some systems gives scripts a type that browsers refuse to run.
+_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'; trusted-types 'none'"
+)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",
+    "Vary": "Accept-Encoding",
+}
 
 
 def routes(hub: Hub) -> list[web.AbstractRouteDef]:
-    if hub.settings.static:
-        return _files(hub.settings.static)
+    return _files(hub.settings.static) if hub.settings.static else list(_client())
 
-    async def front_page(request: web.Request) -> web.Response:
-        return json_response({"name": "gamehall", "games": list(hub.games), "openapi": "/api/v1/openapi.json"})
 
-    return [web.get("/", front_page)]
+def _client() -> Iterator[web.RouteDef]:
+    yield _client_file("/", _CLIENT / "index.html")
+    for path in sorted(_CLIENT.rglob("*")):
+        if path.suffix in _TYPES and path.suffix != ".html":
+            yield _client_file(f"/web/{path.relative_to(_CLIENT).as_posix()}", path)
+
+
+def _client_file(address: str, path: Path) -> web.RouteDef:
+    plain = path.read_bytes()
+    packed = gzip.compress(plain)
+    version = hashlib.sha256(plain).hexdigest()[:16]
+
+    async def file(request: web.Request) -> web.Response:
+        headers = {**_HEADERS, "ETag": f'W/"{version}"'}
+        if any(tag.value == version for tag in request.if_none_match or ()):
+            return web.Response(status=304, headers=headers)
+        body = plain
+        if "gzip" in request.headers.get("Accept-Encoding", ""):
+            body, headers["Content-Encoding"] = packed, "gzip"
+        return web.Response(body=body, content_type=_TYPES[path.suffix], charset="utf-8", headers=headers)
+
+    return web.get(address, file)
 
 
 def _files(folder: Path) -> list[web.AbstractRouteDef]:

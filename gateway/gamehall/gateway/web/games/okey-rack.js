@@ -1,0 +1,205 @@
+// The player's side of an Okey table: the piles, the count toward opening, the rack and its buttons.
+
+import { tileBack, tileFace, tileName } from "../art/tiles.js";
+import { h, range } from "../lib/dom.js";
+import { drag } from "../lib/drag.js";
+import { toast } from "../lib/toast.js";
+import { button, dialog, primary } from "../screens/parts.js";
+
+const ROW = 15;
+const NO_ADVICE = { groups: [], layOffs: [], penaltyTileIds: [], finishingTileIds: [], rackPoints: 0, rackPairs: 0 };
+
+export const isClassic = (view) => view.variant === "VARIANT_CLASSIC";
+export const adviceOf = (scene) => (scene.live && scene.view.advice) || NO_ADVICE;
+export const selectedTile = ({ view, ui }) => view.rack?.tiles.find(({ tile }) => tile.id === ui.selected)?.tile;
+
+export function piece(scene, tile, props) {
+  const name = { key: tile.id, role: "img", "aria-label": tileName(tile) };
+  return h("span.piece", { ...name, "data-piece": `${scene.view.round}.${tile.id}`, ...props }, tileFace(tile));
+}
+
+function play(scene, move) {
+  scene.set({ selected: null, question: null });
+  return scene.play(move);
+}
+
+function discard(scene, tileId) {
+  const advice = adviceOf(scene);
+  const move = { discard: { tileId } };
+  if (!advice.canDiscard || !advice.penaltyTileIds.includes(tileId)) return play(scene, move);
+  const text = "Discarding an okey, or a tile that fits a meld on the table, costs 101 points.";
+  return scene.set({ question: { title: "Take the penalty?", text, answers: [["Discard anyway", move]] } });
+}
+
+export function layOff(scene, tileId, meldId) {
+  const ways = adviceOf(scene).layOffs.filter((way) => way.tileId === tileId && way.meldId === meldId);
+  if (ways.length < 2) return play(scene, { layOff: ways[0] ?? { tileId, meldId } });
+  const labels = { PLACE_FRONT: "At the front", PLACE_END: "At the end", PLACE_SWAP: "Swap for the okey" };
+  const answers = ways.map((way) => [labels[way.place], { layOff: way }]);
+  return scene.set({ question: { title: "Where does it go?", text: "This tile fits the meld in more than one place.", answers } });
+}
+
+const moveTile = (scene, tileId, slot, insert = true) => play(scene, { moveTile: { tileId, slot, insert } });
+
+function dropOn(scene, tileId, target) {
+  const [kind, number] = target.dataset.drop.split(" ");
+  if (kind === "discard") return discard(scene, tileId);
+  return (kind === "meld" ? layOff : moveTile)(scene, tileId, Number(number));
+}
+
+export function question(scene) {
+  const { title, text, answers } = scene.ui.question;
+  const cancel = () => scene.set({ question: null });
+  const choices = answers.map(([label, move]) => primary(label, () => play(scene, move)));
+  return dialog(title, cancel, h("p", text), h("div.actions", button("Cancel", cancel), choices));
+}
+
+export function piles(scene) {
+  const { view, home } = scene;
+  const advice = adviceOf(scene);
+  const seats = view.players.length;
+  const before = view.turn === home && view.lastDiscarder !== undefined && view.lastDiscarder !== home ? view.lastDiscarder : (home + seats - 1) % seats;
+  const top = (seat) => view.players[seat].discards.at(-1);
+  const face = (seat) => (top(seat) ? piece(scene, top(seat), { "data-from": `seat${seat}` }) : h("span.no-tile"));
+  const active = Boolean(scene.live && view.advice);
+  const pile = (label, content, legal, onclick, props) =>
+    h("button.pile", { class: { legal }, onclick, disabled: !active, ...props }, content, h("small", label));
+  const throwAway = () => (selectedTile(scene) ? discard(scene, scene.ui.selected) : toast("Pick a tile on your rack first."));
+  const mayTake = advice.canTake && (isClassic(view) || advice.takeIsUseful);
+  return h(
+    "div.piles",
+    pile(mayTake ? "Take" : scene.name(before), face(before), mayTake, () => play(scene, { draw: { fromDiscard: true } }), {
+      "aria-label": `Take the discard${top(before) ? `, ${tileName(top(before))}` : ""}`,
+    }),
+    pile(advice.canDraw ? "Draw" : "Stock", h("span.stock", { "data-place": "stock" }, tileBack, h("b", view.stockCount)), advice.canDraw, () => play(scene, { draw: {} }), {
+      "aria-label": `Draw from the stock, ${view.stockCount} left`,
+    }),
+    h("div.pile.shown", piece(scene, view.indicator), h("small", "Indicator")),
+    h("div.pile.shown", piece(scene, view.okey, { "data-piece": null }), h("small", "Okey")),
+    pile(scene.seated ? "Discard" : scene.name(home), face(home), advice.canDiscard && selectedTile(scene), throwAway, {
+      "aria-label": "Your discard pile",
+      "data-drop": "discard",
+    }),
+  );
+}
+
+/** Melds and pairs so far, laid or still on the rack, against what an opening needs. */
+function progress(scene) {
+  const { view } = scene;
+  const advice = adviceOf(scene);
+  const { opening, openingValue } = view.players[scene.seat];
+  const laid = (kind) => (opening === kind ? openingValue : 0);
+  return {
+    melds: [laid("OPENING_MELDS") + advice.rackPoints, view.pointsToOpen],
+    pairs: [laid("OPENING_PAIRS") + advice.rackPairs, view.pairsToOpen],
+  };
+}
+
+export function mayOpen(scene) {
+  const [advice, { melds, pairs }] = [adviceOf(scene), progress(scene)];
+  const { opened } = scene.view.players[scene.seat];
+  return {
+    melds: advice.canLayMelds && advice.rackPoints > 0 && (opened || melds[0] >= melds[1]),
+    pairs: advice.canLayPairs && advice.rackPairs > 0 && (opened || pairs[0] >= pairs[1]),
+  };
+}
+
+export function meters(scene) {
+  const { view } = scene;
+  const advice = adviceOf(scene);
+  const meter = (label, [value, goal]) =>
+    h(
+      "div.meter",
+      { class: { reached: value >= goal }, style: { "--share": Math.min(value / goal, 1) } },
+      h("span", label),
+      h("b", value >= goal && "✓ ", `${value} / ${goal}`),
+    );
+  if (isClassic(view)) {
+    const melded = advice.groups.filter(({ meld }) => meld.kind !== "MELD_KIND_PAIR").flatMap(({ meld }) => meld.tiles);
+    return h("div.meters", meter("In melds", [melded.length, 14]), meter("Pairs", [advice.rackPairs, 7]));
+  }
+  if (view.players[scene.seat].opened) return h("div.meters", h("p", "✓ You have opened. Lay more melds, or add tiles to any meld."));
+  const { melds, pairs } = progress(scene);
+  return h("div.meters", meter("Points", melds), meter("Pairs", pairs));
+}
+
+export function rack(scene) {
+  const { view, ui } = scene;
+  const advice = adviceOf(scene);
+  const active = Boolean(scene.live && view.advice);
+  const tiles = new Map(view.rack.tiles.map(({ slot, tile }) => [slot, tile]));
+  const drew = scene.plays.findLast(({ seat, action }) => seat === scene.seat && /DRAW|DISCARD/.test(action));
+  const fresh = /DRAW/.test(drew?.action) ? drew.tile?.id : null;
+
+  const gap = (slot) =>
+    h("button.slot", {
+      key: slot,
+      "aria-label": `Empty slot ${slot + 1}`,
+      "data-drop": `slot ${slot}`,
+      disabled: !active,
+      onclick: () => selectedTile(scene) && moveTile(scene, ui.selected, slot),
+    });
+  const filled = (slot, tile) => {
+    const { id } = tile;
+    const [sign, meaning] =
+      (advice.finishingTileIds.includes(id) && ["✓", "goes out"]) ||
+      (advice.layOffs.some(({ tileId }) => tileId === id) && ["+", "fits a meld"]) ||
+      (advice.penaltyTileIds.includes(id) && ["!", "costs a penalty if discarded"]) ||
+      (id === fresh && ["•", "just drawn"]) ||
+      [];
+    const onpointerdown = (event) =>
+      drag(event, event.currentTarget.firstChild, { start: () => scene.set({ selected: id }), drop: (target) => dropOn(scene, id, target) });
+    const onkeydown = ({ key, shiftKey }) => {
+      const to = slot + { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -ROW, ArrowDown: ROW }[key];
+      if (shiftKey && to >= 0 && to < 2 * ROW) moveTile(scene, id, to, false);
+      if (key === "Delete" || key === "Backspace") discard(scene, id);
+    };
+    const props = {
+      key: slot,
+      "aria-label": [tileName(tile), meaning].filter(Boolean).join(", "),
+      "aria-pressed": id === ui.selected,
+      "data-drop": `slot ${slot}`,
+      disabled: !active,
+      onclick: () => scene.set({ selected: id === ui.selected ? null : id }),
+      onpointerdown: active ? onpointerdown : null,
+      onkeydown,
+    };
+    return h("button.slot.filled", props, piece(scene, tile, { "data-from": "stock" }), sign && h("i", { "data-sign": sign }, sign));
+  };
+  const brace = ({ firstSlot, meld }) => {
+    const area = `${Math.floor(firstSlot / ROW) + 1} / ${(firstSlot % ROW) + 1} / auto / span ${meld.tiles.length}`;
+    const label = meld.kind === "MELD_KIND_PAIR" ? "pair" : isClassic(view) ? "meld" : meld.points;
+    return h("span", { style: { "grid-area": area } }, label);
+  };
+  return h(
+    "div.rack",
+    h("div.braces", { "aria-hidden": true }, advice.groups.map(brace)),
+    h(
+      "div.slots",
+      { role: "group", "aria-label": "Your rack", "data-columns": ROW, "data-home": active },
+      range(2 * ROW).map((slot) => (tiles.has(slot) ? filled(slot, tiles.get(slot)) : gap(slot))),
+    ),
+  );
+}
+
+export function actions(scene) {
+  const advice = adviceOf(scene);
+  const ready = mayOpen(scene);
+  const selected = selectedTile(scene);
+  const action = (label, move, props) => button(label, () => play(scene, move), props);
+  const lay = (label, pairs, possible, urged) => action(label, { lay: { pairs } }, { disabled: !possible, kind: urged ? "primary" : "plain" });
+  return h(
+    "div.actions",
+    action("Sort melds", { sort: {} }),
+    action("Sort pairs", { sort: { pairs: true } }),
+    !isClassic(scene.view) && [
+      lay("Lay melds", false, advice.canLayMelds && advice.rackPoints, ready.melds),
+      lay("Lay pairs", true, advice.canLayPairs && advice.rackPairs, ready.pairs),
+      action("Lay off", { autoLay: {} }, { disabled: !advice.layOffs.some(({ place }) => place !== "PLACE_SWAP"), title: "Add every tile that fits to the melds on the table" }),
+      advice.canReturn && !advice.canUndo ? action("Put back", { returnDiscard: {} }, { key: "Undo" }) : action("Undo", { undo: {} }, { disabled: !advice.canUndo }),
+    ],
+    advice.finishingTileIds.length > 0
+      ? action("Go out", { finish: {} }, { kind: "primary", class: { last: true } })
+      : primary("Discard", () => discard(scene, selected.id), { disabled: !(selected && advice.canDiscard), class: { last: true } }),
+  );
+}

@@ -1,0 +1,191 @@
+// One match over its socket: the latest view, the events that led to it, and requests.
+// It reconnects by itself, and sends again what was not answered; move ids make that safe.
+
+import { API, forgetGuest, guest, newId, Refusal } from "./api.js";
+
+const NEEDS_MOVE_ID = ["play", "chat", "addBot", "leave", "close"];
+const OPEN_TABLE_HISTORY = 150;
+const SILENCE_MS = 45_000;
+
+export class Link {
+  snapshot = null;
+  /** In order of seq, and never ahead of the snapshot. */
+  events = [];
+  online = false;
+  /** The refusal that ended the link for good. */
+  failure = null;
+
+  #address;
+  #changed;
+  #socket = null;
+  #timer;
+  #attempts = 0;
+  #pending = new Map();
+  #lastId = 0;
+  #waiting = [];
+  #unshown = [];
+  #presence = false;
+  #replaced = false;
+  #refreshing = false;
+  #clockOffset = 0;
+
+  constructor(game, matchId, changed) {
+    this.#address = new URL(`${game}/matches/${matchId}/ws`, API);
+    this.#address.protocol = location.protocol.replace("http", "ws");
+    this.#changed = changed;
+    this.#open();
+  }
+
+  /** The server's time. */
+  now = () => Date.now() + this.#clockOffset;
+
+  ask(kind, fields = {}) {
+    const id = ++this.#lastId;
+    const frame = JSON.stringify({ id, [kind]: NEEDS_MOVE_ID.includes(kind) ? { moveId: newId(), ...fields } : fields });
+    return new Promise((resolve, reject) => {
+      this.#pending.set(id, { frame, resolve, reject, isRead: kind === "view" || kind === "events" });
+      if (this.online) this.#socket.send(frame);
+    });
+  }
+
+  /** Resolves once the snapshot has reached this revision. */
+  async reach(revision) {
+    while (!this.failure && this.snapshot.revision < revision) {
+      await new Promise((resolve) => this.#waiting.push(resolve));
+    }
+  }
+
+  /** Starts afresh, as one must after taking a seat: a seat's events are not the spectators'. */
+  restart() {
+    this.events = [];
+    this.#open();
+  }
+
+  close() {
+    clearTimeout(this.#timer);
+    this.online = this.#refreshing = false;
+    this.#unshown = [];
+    for (const [id, { isRead }] of this.#pending) if (isRead) this.#pending.delete(id);
+    if (!this.#socket) return;
+    const socket = this.#socket;
+    socket.onmessage = socket.onclose = this.#socket = null;
+    socket.onopen = () => socket.close();
+    if (socket.readyState === WebSocket.OPEN) socket.close();
+  }
+
+  #open() {
+    this.close();
+    this.#address.search = new URLSearchParams({ token: guest()?.token ?? "", presence: this.#presence });
+    this.#socket = new WebSocket(this.#address);
+    this.#socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
+    this.#socket.onclose = () => this.#retry();
+    this.#timer = setTimeout(() => this.#retry(), SILENCE_MS);
+  }
+
+  #retry() {
+    this.close();
+    const pause = Math.min(250 * 1.5 ** this.#attempts++, 4000);
+    this.#timer = setTimeout(() => this.#open(), pause * (0.75 + Math.random() / 2));
+    this.#changed();
+  }
+
+  #receive(frame) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#retry(), SILENCE_MS);
+    if (frame.snapshot) this.#begin(frame.snapshot);
+    else if (frame.event) this.#hear(frame.event);
+    else if (frame.id) this.#answer(frame);
+    else if (frame.error) this.#refused(new Refusal(frame.error));
+  }
+
+  #begin(snapshot) {
+    // Presence may be asked for only with a seat, which the first snapshot tells.
+    if (snapshot.seat !== undefined && !this.#presence && !this.#replaced) {
+      this.#presence = true;
+      return this.#open();
+    }
+    this.online = true;
+    this.#attempts = 0;
+    for (const { frame } of this.#pending.values()) this.#socket.send(frame);
+    this.#refresh(snapshot);
+  }
+
+  #hear(event) {
+    this.#unshown.push(event);
+    this.#refresh();
+  }
+
+  #answer({ id, result, error }) {
+    // The outcome is unknown, so the request stays, and goes again on the next socket.
+    if (["UNAVAILABLE", "DEADLINE_EXCEEDED"].includes(error?.status)) return this.#retry();
+    const request = this.#pending.get(id);
+    this.#pending.delete(id);
+    if (error) request?.reject(new Refusal(error));
+    else request?.resolve(result);
+  }
+
+  #refused(refusal) {
+    if (refusal.status === "UNAUTHENTICATED" && guest()) {
+      forgetGuest();
+      this.#presence = false;
+      this.restart();
+    } else if (["NOT_SEATED", "SEAT_LOST", "CONNECTION_REPLACED"].includes(refusal.code)) {
+      // Another tab may have the seat's connection; this one plays on without it.
+      this.#replaced = refusal.code === "CONNECTION_REPLACED";
+      this.#presence = false;
+      this.restart();
+    } else if (["NOT_FOUND", "INVALID_ARGUMENT", "PERMISSION_DENIED", "UNAUTHENTICATED"].includes(refusal.status)) {
+      this.failure = refusal;
+      this.close();
+      this.#changed();
+    } else {
+      this.#retry();
+    }
+  }
+
+  /** Fetches views, one at a time, until no event is left unshown. */
+  async #refresh(given) {
+    if (this.#refreshing) return;
+    this.#refreshing = true;
+    const socket = this.#socket;
+    try {
+      do {
+        const snapshot = given ?? (await this.ask("view"));
+        if (given) await this.#catchUp(given);
+        if (socket !== this.#socket) return;
+        if (!given && snapshot.seat !== this.snapshot.seat) return this.restart();
+        given = null;
+        this.#show(snapshot);
+      } while (this.#unshown.length);
+      this.#refreshing = false;
+    } catch (error) {
+      if (!error.code) throw error;
+      if (socket === this.#socket) this.#retry();
+    }
+  }
+
+  async #catchUp({ revision, match }) {
+    let afterSeq = Math.max(this.events.at(-1)?.seq ?? 0, match.openTable ? revision - OPEN_TABLE_HISTORY : 0);
+    while (afterSeq < revision) {
+      try {
+        const { events } = await this.ask("events", { afterSeq, pageSize: Math.min(revision - afterSeq, 1000) });
+        this.events.push(...events);
+        afterSeq = events.at(-1).seq;
+      } catch (error) {
+        if (error.code !== "SEQ_TOO_OLD") throw error;
+        afterSeq = Number(error.details.oldest_seq) - 1;
+      }
+    }
+  }
+
+  #show(snapshot) {
+    const fresh = this.#unshown.filter(({ seq }) => seq <= snapshot.revision);
+    this.#unshown = this.#unshown.slice(fresh.length);
+    this.events.push(...fresh);
+    if (snapshot.match.openTable) this.events = this.events.slice(-4 * OPEN_TABLE_HISTORY);
+    this.#clockOffset = Number(snapshot.nowMs) - Date.now();
+    this.snapshot = snapshot;
+    this.#changed(fresh);
+    for (const resolve of this.#waiting.splice(0)) resolve();
+  }
+}

@@ -1,0 +1,266 @@
+// The front page: start a game, join or watch a table, and see the leaderboard.
+
+import { presentation } from "../games/index.js";
+import { enter, games, get, guest, kept, newId } from "../lib/api.js";
+import { h, range } from "../lib/dom.js";
+import { explain } from "../lib/toast.js";
+import { capital, count, listed } from "../lib/words.js";
+import { brand, button, dialog, nameField, notice, primary, rulesDialog, select, sheet } from "./parts.js";
+
+const REFRESH_MS = 8000;
+const ABANDONED_SECONDS = 3 * 86_400;
+const CLOCKS = [[0, "No clock"], [15, "15 s a turn"], [30, "30 s a turn"], [60, "1 min a turn"], [120, "2 min a turn"]];
+const PACES = [[1, "Natural"], [0.4, "Brisk"], [0, "Instant"]];
+const ORDER = ["scopa", "okey", "battleship", "threecards"];
+
+export class Lobby {
+  #redraw;
+  #games = null;
+  #failure = null;
+  #lists = {};
+  #leaders = {};
+  #board = null;
+  #dialog = null;
+  #starting = false;
+  #closed = false;
+  #timer;
+
+  constructor(redraw) {
+    this.#redraw = () => this.#closed || redraw();
+    document.title = "gamehall";
+    this.#refresh();
+  }
+
+  close() {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+  }
+
+  async #refresh() {
+    try {
+      if (!document.hidden || !this.#games) await this.#load();
+      this.#failure = null;
+    } catch (error) {
+      if (!error.code) throw error;
+      this.#failure = error;
+    }
+    this.#redraw();
+    if (!this.#closed) this.#timer = setTimeout(() => this.#refresh(), this.#games?.length ? REFRESH_MS : 1500);
+  }
+
+  async #load() {
+    const rank = ({ game }) => (ORDER.includes(game) ? ORDER.indexOf(game) : ORDER.length);
+    this.#games = (await games()).map(presentation).sort((a, b) => rank(a) - rank(b));
+    this.#redraw();
+    await Promise.all([...this.#games.map((game) => this.#loadTables(game)), this.#loadLeaders()]);
+  }
+
+  async #loadTables({ game }) {
+    const list = async (filter) => (await get(`${game}/matches`, { filter: `MATCH_FILTER_${filter}`, pageSize: 20 })).matches;
+    const [open, running, own] = await Promise.all([list("OPEN"), list("RUNNING"), guest() ? list("PLAYER") : []]);
+    this.#lists[game] = { open, running, own };
+  }
+
+  async #loadLeaders() {
+    const game = (this.#board ??= this.#rated[0]?.game);
+    if (game) this.#leaders[game] = (await get(`${game}/leaderboard`)).entries;
+    this.#redraw();
+  }
+
+  get #rated() {
+    return this.#games.filter((game) => !game.houseTables);
+  }
+
+  /** What the player chose for this game, with defaults for whatever does not fit it. */
+  #choices(game) {
+    const saved = kept.get(`choices.${game.game}`) ?? {};
+    const pick = (value, allowed) => (allowed.includes(value) ? value : allowed[0]);
+    const variant = game.variants.find(({ label }) => label === saved.variant) ?? game.variants[0];
+    return {
+      variant,
+      players: pick(saved.players, variant.players),
+      level: pick(saved.level, game.botLevels),
+      clock: pick(saved.clock, CLOCKS.map(([seconds]) => seconds)),
+      pace: pick(saved.pace, PACES.map(([factor]) => factor)),
+      rounds: pick(saved.rounds, variant.rounds ?? []),
+      unlisted: saved.unlisted === true,
+    };
+  }
+
+  #chooser(game, name) {
+    return (value) => {
+      kept.set(`choices.${game.game}`, { ...kept.get(`choices.${game.game}`), [name]: value });
+      this.#redraw();
+    };
+  }
+
+  async #go(game, findMatch) {
+    if (this.#starting) return;
+    this.#starting = true;
+    try {
+      location.hash = `#/${game.game}/${(await findMatch()).match.matchId}`;
+    } catch (error) {
+      this.#starting = false;
+      explain(error);
+    }
+  }
+
+  #start(game, withBots) {
+    const { variant, players, level, clock, pace, rounds, unlisted } = this.#choices(game);
+    const request = {
+      matchId: newId(),
+      options: rounds ? { ...variant.options, rounds } : variant.options,
+      seats: [{ playerId: "me" }, ...range(withBots ? players - 1 : 0).map(() => ({ bot: level, name: players === 2 ? "Bot" : "" }))],
+      playerCount: players,
+      name: game.variants.length > 1 ? variant.label : "",
+      botDelayMs: Math.round(game.botDelayMs * pace),
+      idleExpirySeconds: ABANDONED_SECONDS,
+      unlisted,
+      ...(clock ? { clock: { perTurnMs: clock * 1000 } } : {}),
+    };
+    this.#go(game, () => enter(`${game.game}/matches`, request));
+  }
+
+  #join(game, match) {
+    this.#go(game, () => enter(`${game.game}/matches/${match.matchId}/join`));
+  }
+
+  #show(dialogOf) {
+    this.#dialog = dialogOf;
+    this.#redraw();
+  }
+
+  draw() {
+    if (!this.#games?.length) return notice(this.#failure ? "The hall is closed" : "Opening the hall…", this.#failure?.message);
+    return h(
+      "div.page.lobby",
+      h("header.bar", brand(), nameField()),
+      h(
+        "main",
+        h("div.welcome", h("h1", "Pull up a chair."), h("p", "Play a bot right now, or send a friend a link.")),
+        h("div.games", this.#games.map((game) => this.#gameCard(game))),
+        h("div.boards", this.#tables(), this.#rated.length > 0 && this.#leaderboard()),
+      ),
+      this.#dialog?.(() => this.#show(null)),
+    );
+  }
+
+  #gameCard(game) {
+    const showRules = () => this.#show((close) => rulesDialog(game, close));
+    return h(
+      "section.game",
+      { key: game.game, "aria-label": game.title, "data-game": game.game },
+      h("div.cover.felt", { "aria-hidden": true }, game.cover()),
+      h("div.about", h("h2", game.title), button("Rules", showRules, { kind: "quiet" }), h("p", game.blurb)),
+      game.houseTables ? this.#houseTableStart(game) : this.#matchStart(game),
+    );
+  }
+
+  #matchStart(game) {
+    const { variant } = this.#choices(game);
+    const labels = game.variants.map(({ label }) => [label, label]);
+    return h(
+      "div.start",
+      select("Variant", labels, variant.label, this.#chooser(game, "variant")),
+      button("Options", () => this.#show((close) => this.#options(game, close))),
+      game.botLevels.length > 0 && primary("Play bots", () => this.#start(game, true)),
+      button("Invite", () => this.#start(game, false), { kind: game.botLevels.length ? "plain" : "primary" }),
+    );
+  }
+
+  #houseTableStart(game) {
+    const tables = (this.#lists[game.game]?.running ?? []).filter((match) => match.openTable);
+    tables.sort((a, b) => (b.matchId === game.firstTable) - (a.matchId === game.firstTable));
+    const chosen = tables.find(({ matchId }) => matchId === kept.get(`choices.${game.game}`)?.table) ?? tables[0];
+    const labels = tables.map((match) => [match.matchId, game.tableName(match)]);
+    const watch = () => (location.hash = `#/${game.game}/${chosen.matchId}`);
+    return h(
+      "div.start.house",
+      select("Table", chosen ? labels : [["", "No table is open"]], chosen?.matchId ?? "", this.#chooser(game, "table")),
+      primary("Take a seat", () => this.#join(game, chosen), { disabled: !chosen }),
+      button("Watch", watch, { disabled: !chosen }),
+    );
+  }
+
+  #options(game, close) {
+    const choices = this.#choices(game);
+    const { variant } = choices;
+    const field = (label, name, values) => values.length > 1 && select(label, values, choices[name], this.#chooser(game, name));
+    return dialog(
+      `${game.title} options`,
+      close,
+      h(
+        "div.fields",
+        field("Players", "players", variant.players.map((number) => [number, count(number, "player")])),
+        field("Length", "rounds", (variant.rounds ?? []).map((number) => [number, count(number, "round")])),
+        field("Clock", "clock", CLOCKS),
+        field("Bots", "level", game.botLevels.map((level) => [level, game.botNames?.[level] ?? capital(level)])),
+        game.botLevels.length > 0 && field("Bots' pace", "pace", PACES),
+        field("Who can find it", "unlisted", [[false, "Anyone in the lobby"], [true, "Only by link"]]),
+      ),
+      h("div.actions", primary("Done", ({ target }) => target.closest("dialog").close())),
+    );
+  }
+
+  #tables() {
+    const isOwn = (match) => match.seats.some((seat) => seat.playerId && seat.playerId === guest()?.playerId);
+    const isOver = (match) => match.endedMs !== "0";
+    const all = (shelf, wanted) =>
+      this.#games
+        .flatMap((game) => (this.#lists[game.game]?.[shelf] ?? []).filter(wanted).map((match) => ({ game, match })))
+        .sort((a, b) => b.match.createdMs - a.match.createdMs);
+    const link = (label, suffix = "") => ({ game, match }) =>
+      h("a.button.plain", { href: `#/${game.game}/${match.matchId}${suffix}` }, label);
+    const group = (title, rows, action, empty) =>
+      (rows.length > 0 || empty) && [
+        h("h3", { key: title }, title),
+        h("ul", { key: title, "aria-label": title }, rows.map((row) => tableRow(row, action(row)))),
+        !rows.length && h("p.empty", empty),
+      ];
+    const join = ({ game, match }) => button("Join", () => this.#join(game, match));
+    const isOpen = (match) => !isOwn(match) && !match.openTable;
+    return h(
+      "section.panel.tables",
+      h("h2", "Tables"),
+      group("Your tables", all("own", (match) => !isOver(match)).slice(0, 8), link("Resume")),
+      group("Waiting for players", all("open", isOpen).slice(0, 8), join, "Nobody is waiting. Invite opens a table."),
+      group("Being played", all("running", (match) => !isOwn(match)).slice(0, 8), link("Watch"), "All is quiet."),
+      group("Your last games", all("own", (match) => match.rankings.length).slice(0, 4), link("Replay", "/replay")),
+    );
+  }
+
+  #leaderboard() {
+    const choose = (game) => {
+      this.#board = game;
+      this.#redraw();
+      this.#loadLeaders().catch(explain);
+    };
+    const tab = ({ game, title }) => button(title, () => choose(game), { kind: "tab", "aria-pressed": game === this.#board });
+    const entries = this.#leaders[this.#board]?.slice(0, 10);
+    const row = ({ playerId, name, rating, games: played }, index) => [
+      [h("span.place", index + 1), h("bdi", name), playerId === guest()?.playerId && " (you)"],
+      played,
+      Math.round(rating),
+    ];
+    return h(
+      "section.panel.leaders",
+      h("h2", "Leaderboard"),
+      h("div.tabs", this.#rated.map(tab)),
+      entries?.length > 0 && sheet(["Player", "Games", "Rating"], entries.map(row)),
+      entries?.length === 0 && h("p.empty", "No rated games yet. Beat a friend to take first place."),
+    );
+  }
+}
+
+function tableRow({ game, match }, action) {
+  const taken = match.seats.filter((seat) => seat.name);
+  const free = match.openTable ? 0 : match.seats.length - taken.length;
+  const who = match.openTable ? (taken.length ? `${count(taken.length, "player")} seated` : "Seats free") : listed(taken.map((seat) => seat.name));
+  const name = game.tableName(match);
+  return h(
+    "li",
+    { key: `${game.game}/${match.matchId}`, "data-game": game.game },
+    h("div", h("strong", game.title, name && ` · ${name}`), h("span", who, free > 0 && ` · ${count(free, "seat")} free`)),
+    action,
+  );
+}

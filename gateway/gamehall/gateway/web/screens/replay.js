@@ -1,0 +1,111 @@
+// An ended match, step by step, as this player or a spectator saw it.
+
+import { presentation } from "../games/index.js";
+import { games, get } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { brand, notice, tool } from "./parts.js";
+import { Scene } from "./scene.js";
+import { moves, narrate } from "./sidebar.js";
+
+const STEP_MS = 1100;
+
+export class Replay {
+  #redraw;
+  #game = null;
+  #snapshot;
+  #steps = [];
+  #index = 0;
+  #ui = {};
+  #timer = null;
+  #failure = null;
+  #closed = false;
+
+  constructor(name, matchId, redraw) {
+    this.#redraw = () => this.#closed || redraw();
+    this.#load(name, `${name}/matches/${matchId}`)
+      .catch((error) => {
+        if (!error.code) throw error;
+        this.#failure = error;
+      })
+      .then(this.#redraw);
+    addEventListener("keydown", this.#onKey);
+  }
+
+  close() {
+    this.#closed = true;
+    clearInterval(this.#timer);
+    removeEventListener("keydown", this.#onKey);
+  }
+
+  async #load(name, path) {
+    this.#snapshot = await get(path);
+    for (let more = true; more; ) {
+      const page = await get(`${path}/replay`, { afterSeq: this.#steps.at(-1)?.revision ?? 0 });
+      this.#steps.push(...page.steps);
+      more = page.more;
+    }
+    this.#game = presentation((await games(name)).find(({ game }) => game === name) ?? { game: name });
+    document.title = `Replay · ${this.#game.title} · gamehall`;
+  }
+
+  #onKey = (event) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (step && this.#game && !event.altKey && !event.target.closest("input, select, [data-columns]")) this.#jump(this.#index + step);
+  };
+
+  #goTo(index) {
+    this.#index = Math.min(Math.max(index, 0), this.#steps.length - 1);
+    if (this.#index === this.#steps.length - 1) this.#pause();
+    this.#redraw();
+  }
+
+  #jump(index) {
+    this.#pause();
+    this.#goTo(index);
+  }
+
+  #pause() {
+    clearInterval(this.#timer);
+    this.#timer = null;
+  }
+
+  #run() {
+    this.#timer = setInterval(() => this.#goTo(this.#index + 1), STEP_MS);
+    this.#goTo((this.#index + 1) % this.#steps.length);
+  }
+
+  draw() {
+    const [game, index, last] = [this.#game, this.#index, this.#steps.length - 1];
+    if (this.#failure) return notice("This match has no replay", this.#failure.message);
+    if (!game) return notice("Loading the replay…");
+    const { view, scores, revision, events: latest } = this.#steps[index];
+    const events = this.#steps.slice(0, index + 1).flatMap((step) => step.events);
+    const turn = events.findLast((event) => event.turn)?.turn;
+    const match = { ...this.#snapshot.match, scores, turn };
+    const scene = new Scene({ match, seat: this.#snapshot.seat, view, revision, events, ui: this.#ui, redraw: this.#redraw });
+    const told = latest.filter((event) => event.game).map((event) => narrate(game, scene, event));
+    const oninput = ({ target }) => this.#jump(Number(target.value));
+    return h(
+      "div.page.table",
+      { "data-game": game.game },
+      h("header.bar", brand(), h("h1", game.title, h("small", "Replay")), h("a.button.plain", { href: `#/${game.game}/${match.matchId}` }, "Result")),
+      h(
+        "main.stage.felt",
+        { tabindex: -1 },
+        h(
+          "div.transport",
+          tool("first", "First step", () => this.#jump(0)),
+          tool("back", "Previous step", () => this.#jump(index - 1)),
+          this.#timer ? tool("pause", "Pause", () => this.#jump(index), { key: "run" }) : tool("play", "Play", () => this.#run(), { key: "run" }),
+          tool("next", "Next step", () => this.#jump(index + 1)),
+          tool("last", "Last step", () => this.#jump(last)),
+          h("input", { type: "range", min: 0, max: last, value: index, oninput, "aria-label": "Step" }),
+          h("output", `${index + 1} / ${last + 1}`),
+          h("p", { role: "status" }, index === 0 ? "The game began." : told.filter(Boolean).join(" ")),
+        ),
+        game.board(scene),
+      ),
+      h("aside", game.panel?.(scene), moves(game, scene)),
+    );
+  }
+}
