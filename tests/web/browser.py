@@ -1,5 +1,6 @@
 """A player in real Chromium, who only clicks and types."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -31,6 +32,20 @@ class Visitor:
     def link(self, name):
         return self.page.get_by_role("link", name=name, exact=True)
 
+    def log(self, name):
+        return self.page.get_by_role("log", name=name)
+
+    def stored_guest(self):
+        return json.loads(self.page.evaluate("localStorage.getItem('gamehall.guest')"))
+
+    def press_on(self, locator, key="Tab"):
+        """Press a key until this control has the focus."""
+        for _ in range(60):
+            if locator.evaluate("each => each === document.activeElement"):
+                return
+            self.page.keyboard.press(key)
+        raise AssertionError(f"{key} never reached {locator}")
+
     def open_lobby(self, name=None):
         self.page.goto(self.url)
         if name:
@@ -47,6 +62,8 @@ class Visitor:
         self.button("Options", game).click()
         for label, choice in {"Bots' pace": "Instant", **options}.items():
             self.find(f'dialog label:has(span:text-is("{label}")) select').select_option(label=choice)
+        if options.get("Clock"):
+            self.look("options")
         self.button("Done").click()
         self.button(how, game).click()
         expect(self.find("main.stage")).to_be_visible()

@@ -35,10 +35,9 @@ def play_scopa_card(player):
     several = player.find(".held.legal", has_text=re.compile(r"\d takes"))
     if several.count():
         several.first.click()
-        player.look("scopa-choice")
         chosen = player.labels(".take")[-1].removeprefix("Take ")
         player.move(player.find(".take").last)
-        expect(player.page.get_by_role("log", name="Moves")).to_contain_text(f"You took {chosen} with")
+        expect(player.log("Moves")).to_contain_text(f"You took {chosen} with")
     else:
         player.move(player.find(".held.legal:has(.hint), .hand:not(:has(.hint)) .held.legal").first)
 
@@ -65,7 +64,7 @@ def test_scopa_to_a_result_and_its_replay(visit, hall):
         play_scopa_card(ann)
     totals = [int(total) for total in ann.find(".deal-end tfoot tr:last-child td").all_inner_texts()]
     assert max(totals) >= 11
-    expect(ann.find(".result h2")).to_have_text("You win!" if totals[0] > totals[1] else "Bot 2 wins")
+    expect(ann.find(".result h2")).to_have_text("You win!" if totals[0] > totals[1] else "Bot wins")
     ann.look("scopa-result")
 
     ann.link("Replay").click()
@@ -80,11 +79,13 @@ def test_scopa_to_a_result_and_its_replay(visit, hall):
     expect(ann.find(".deal-end")).to_contain_text("The last deal")
 
 
-@pytest.mark.parametrize(("variant", "cards"), [("Scopone", 10), ("Cirulla", 3)])
-def test_scopa_for_four_on_a_phone(visit, hall, variant, cards):
+@pytest.mark.parametrize(
+    ("variant", "options", "cards"), [("Scopone", {}, 10), ("Cirulla", {"Players": "4 players"}, 3)]
+)
+def test_scopa_for_four_on_a_phone(visit, hall, variant, options, cards):
     ann = visit(hall, viewport=PHONE, has_touch=True)
     ann.open_lobby("Annabella Wollstonecraft")
-    ann.start("Scopa", variant=variant, Bots="Easy", Clock="2 min a turn", **{"Players": "4 players"} if cards == 3 else {})
+    ann.start("Scopa", variant=variant, Bots="Easy", Clock="2 min a turn", **options)
     assert ann.has_turn()
     expect(ann.find(".held.legal")).to_have_count(cards)
     expect(ann.page.get_by_role("timer")).to_have_text(re.compile(r"[12]:\d\d"))
@@ -136,13 +137,21 @@ def play_okey_turn(player):
     if (draw := player.find('.pile.legal[aria-label^="Draw"]')).count():
         player.move(draw)
     player.move(player.button("Sort melds"))
-    for name in ("Lay melds", "Lay off"):
-        if (button := player.find(f'.primary:enabled:text-is("{name}"), :enabled:text-is("Lay off")')).count():
-            player.move(button.first)
+    if (lay := player.find('.primary:text-is("Lay melds")')).count():
+        player.move(lay)
+    if player.button("Lay off").is_enabled():
+        player.move(player.button("Lay off"))
     if player.button("Go out").count():
-        return player.move(player.button("Go out"))
-    player.find(".slot.filled:not(:has(i[data-sign='!'], i[data-sign='+'])), .slots:not(:has(.filled ~ .filled)) .filled").last.click()
-    return player.move(player.button("Discard"))
+        player.move(player.button("Go out"))
+        return
+    player.find(".slot.filled").last.click()
+    player.move(lambda: discard(player))
+
+
+def discard(player):
+    player.button("Discard").click()
+    if player.button("Discard anyway").count():
+        player.button("Discard anyway").click()
 
 
 def test_okey_to_a_result(visit, hall):
@@ -152,8 +161,8 @@ def test_okey_to_a_result(visit, hall):
     turns = 0
     while ann.has_turn():
         turns += 1
-        if turns in (1, 4):
-            ann.look(f"okey-turn{turns}")
+        if turns == 4:
+            ann.look("okey")
         play_okey_turn(ann)
     scores = ann.find(".round-end li b").all_inner_texts()
     assert len(scores) == 4
@@ -178,11 +187,13 @@ def test_three_cards_pays_a_bet_and_verifies_the_round(visit, hall):
     gold.click()
     expect(ann.find(".balance")).to_have_text("9,500")
     ann.look("threecards")
-    moves = ann.page.get_by_role("log", name="Moves")
+    moves = ann.log("Moves")
     expect(moves).to_contain_text(re.compile("You (won|lost|broke)"))
     number, verdict = re.search(r"You bet 500 on Gold.*?Round (\d+): ([\w ]+)\.", moves.inner_text(), re.S).groups()
     ann.look("threecards-result")
-    expect(ann.find(".balance")).to_have_text({"Gold wins": "10,475", "Silver wins": "9,500", "A tie": "10,000"}[verdict])
+    expect(ann.find(".balance")).to_have_text(
+        {"Gold wins": "10,475", "Silver wins": "9,500", "A tie": "10,000"}[verdict]
+    )
 
     ann.button(f"Round {number}: {verdict}").click()
     face_up = []
