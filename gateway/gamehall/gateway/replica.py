@@ -102,21 +102,18 @@ class Replica:
         serving = bool(await self.check(FROZEN_SECONDS))
         open_link: Any = self._channel.stream_stream("/gamehall.api.v1.LinkService/Link")
         self._stream = stream = open_link(metadata=self._metadata)
-        outbox = Outbox(LinkRequest)
+        outbox = Outbox(LinkRequest, _serialize)
         helpers = [asyncio.create_task(outbox.run(stream.write)), asyncio.create_task(self._watch_health())]
         try:
             await stream.read()
             self.outbox, self.serving = outbox, serving
             upstream.note_description(description)
             upstream.replicas_changed()
-            receive = upstream.receive
             while isinstance(message := await stream.read(), bytes):
                 self._batches_received += 1
                 batch = LinkResponse.FromString(message)
-                replies = batch.replies
-                outbox.note_arrival(receipt=batch.received, content=bool(replies))
-                for reply in replies:
-                    receive(reply)
+                outbox.note_arrival(receipt=batch.received, content=bool(batch.ids))
+                upstream.receive(batch)
         finally:
             stream.cancel()
             for task in helpers:
@@ -140,3 +137,8 @@ class Replica:
                     logging.INFO if answer else logging.WARNING, "%s at %s %s", self._upstream.game, self.address, state
                 )
                 self._upstream.replicas_changed()
+
+
+def _serialize(batch: LinkRequest, received: bool) -> bytes:
+    batch.received = received
+    return batch.SerializeToString()

@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import contextvars
+import inspect
 import struct
 from collections.abc import Awaitable, Callable
 
@@ -9,6 +11,7 @@ import orjson
 from aiohttp import WSCloseCode, WSMessage, WSMsgType, web
 
 from gamehall.api.refusal import Invalid, Refusal
+from gamehall.gateway.frame_tap import FrameTap
 from gamehall.gateway.guards.limits import current_caller
 from gamehall.gateway.guards.pacing import Pacer
 from gamehall.gateway.responses import error_json
@@ -28,6 +31,7 @@ _FRAMES = (*_DATA, WSMsgType.PING, WSMsgType.PONG)
 Receive = Callable[[str | bytes], Awaitable[None] | None]
 Refuse = Callable[[str | bytes, Refusal], None]
 
+_SHORT_HEADERS = [bytes((0x81, size)) for size in range(126)]
 _unflushed: list["Socket"] = []
 
 
@@ -47,6 +51,8 @@ class Socket:
         self._close_code: int | None = None
         self._closing: asyncio.Task[bool] | None = None
         self._congestion: asyncio.Task[None] | None = None
+        self._pending: asyncio.Future[None] | None = None
+        """What a tapped frame asked to wait for before the next."""
         self._unanswered = 0
         self._answered: asyncio.Event | None = None
         self._caller = current_caller.get()
@@ -58,7 +64,7 @@ class Socket:
         """Queue a text frame. A socket's frames of one turn of the loop leave in one write."""
         size = len(text)
         if size < 126:
-            header = bytes((0x81, size))
+            header = _SHORT_HEADERS[size]
         elif size < 65536:
             header = struct.pack("!BBH", 0x81, 126, size)
         else:
@@ -93,7 +99,7 @@ class Socket:
 
         A frame that is over a limit goes to `refuse` instead, to be answered in the protocol's own form.
         """
-        ws, caller = self._ws, self._caller
+        ws = self._ws
         try:
             await ws.prepare(self._request)
             self._transport = self._request.transport
@@ -101,24 +107,51 @@ class Socket:
             self.flush()
             if self._close_code:
                 self.close()
+            tap = None if inspect.iscoroutinefunction(receive) else self._tap(receive)
             while not self._closing and (message := await ws.receive()).type in _FRAMES:
-                if caller:
-                    caller.owed += 1 + (len(message.data) >> 10)
-                    if caller.owed > caller.credit and not await self._within_limits(message, refuse):
-                        continue
-                if message.type in _DATA:
-                    if pending := receive(message.data):
-                        await pending
-                elif message.type is WSMsgType.PING:
-                    with contextlib.suppress(ConnectionError):
-                        await ws.pong(message.data)
-                if self._unanswered >= MAX_UNANSWERED or self._congestion:
-                    await self._until_client_may_go_on()
+                await self._handle(message, receive, refuse)
+                if tap:
+                    tap.passed_on -= 1
         finally:
             self.release()
         if self._closing:
             await self._closing
         return ws
+
+    def _tap(self, receive: Receive) -> FrameTap | None:
+        caller, context = self._caller, contextvars.copy_context()
+
+        def take(text: bytes) -> bool:
+            if self._unanswered >= MAX_UNANSWERED or self._congestion or self._closing or self._pending:
+                return False
+            if caller:
+                if caller.owed >= caller.credit:
+                    return False
+                caller.owed += 1
+            if pending := context.run(receive, text):
+                self._pending = asyncio.ensure_future(pending)
+                self._pending.add_done_callback(lambda _: setattr(self, "_pending", None))
+            return True
+
+        # aiohttp has no public way to tell whether frames came along with the upgrade.
+        if self._transport is None or self._transport.is_closing() or not self._ws._reader or self._ws._reader._buffer:
+            return None
+        return FrameTap(self._transport, take)
+
+    async def _handle(self, message: WSMessage, receive: Receive, refuse: Refuse | None) -> None:
+        if self._pending:
+            await self._pending
+        await self._until_client_may_go_on()
+        if caller := self._caller:
+            caller.owed += 1 + (len(message.data) >> 10)
+            if caller.owed > caller.credit and not await self._within_limits(message, refuse):
+                return
+        if message.type in _DATA:
+            if pending := receive(message.data):
+                await pending
+        elif message.type is WSMsgType.PING:
+            with contextlib.suppress(ConnectionError):
+                await self._ws.pong(message.data)
 
     def release(self) -> None:
         """Close the watches. Call it if `serve` is never reached."""

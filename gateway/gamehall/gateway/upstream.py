@@ -16,7 +16,7 @@ from typing import Protocol, TypeVar
 from google.protobuf.message import Message
 
 from gamehall.api.refusal import Refusal, Status, Unavailable
-from gamehall.api.v1.link_pb2 import Reply
+from gamehall.api.v1.link_pb2 import REPLY_KIND_EVENT, REPLY_KIND_RESPONSE, Failure, LinkResponse
 from gamehall.api.v1.match_service_pb2 import DescribeResponse, WatchRequest, WatchResponse
 from gamehall.gateway.guards.limits import current_caller
 from gamehall.gateway.replica import Replica
@@ -40,6 +40,12 @@ _move_numbers = itertools.count()
 def new_move_id() -> str:
     """An id for a command whose sender gave none."""
     return f"{_MOVE_ID_PREFIX}{next(_move_numbers):x}"
+
+
+def new_move_id_field() -> bytes:
+    """The same, as a serialized PlayRequest with only its move_id, which is field 3."""
+    move_id = new_move_id().encode()
+    return b"\x1a%c%s" % (len(move_id), move_id)
 
 
 class Listener(Protocol):
@@ -243,27 +249,29 @@ class Upstream:
         if watch.paused:
             replica.transmit(watch.id, "Pause")
 
-    def receive(self, reply: Reply) -> None:
-        kind = reply.WhichOneof("kind")
-        if kind == "event":
-            body, watches = reply.event, self.watches
-            for watch_id, seq in zip(reply.ids, reply.seqs, strict=True):
-                if watch := watches.get(watch_id):
+    def receive(self, batch: LinkResponse) -> None:
+        body, watches = b"", self.watches
+        for kind, call_id, seq, payload in zip(
+            batch.kinds[:], batch.ids[:], batch.seqs[:], batch.payloads[:], strict=True
+        ):
+            if kind == REPLY_KIND_EVENT:
+                body = payload or body
+                if watch := watches.get(call_id):
                     watch.seq = seq
                     try:
                         watch.listener.watch_event(seq, body)
                     except Exception:
                         log.exception("a socket failed on an event")
                         self._fail(watch, Refusal(Status.INTERNAL, "INTERNAL", "the gateway failed; see its log"))
-            return
-        result = reply.response if kind == "response" else _refusal(reply)
-        try:
-            if call := self._calls.pop(reply.ids[0], None):
-                call.answer(result)
-            elif watch := self.watches.get(reply.ids[0]):
-                self._note_watch_reply(watch, result)
-        except Exception:
-            log.exception("a socket failed on an answer")
+                continue
+            result = payload if kind == REPLY_KIND_RESPONSE else _refusal(Failure.FromString(payload))
+            try:
+                if call := self._calls.pop(call_id, None):
+                    call.answer(result)
+                elif watch := watches.get(call_id):
+                    self._note_watch_reply(watch, result)
+            except Exception:
+                log.exception("a socket failed on an answer")
 
     def _note_watch_reply(self, watch: Watch, result: bytes | Refusal) -> None:
         if isinstance(result, bytes):
@@ -304,6 +312,5 @@ class Upstream:
         return Unavailable("SERVICE_UNAVAILABLE", message)
 
 
-def _refusal(reply: Reply) -> Refusal:
-    failure = reply.failure
+def _refusal(failure: Failure) -> Refusal:
     return Refusal(Status(failure.status), failure.code, failure.message, **failure.details)

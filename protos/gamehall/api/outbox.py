@@ -5,54 +5,52 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar
 
-from gamehall.api.v1.link_pb2 import LinkRequest, LinkResponse
-
-BatchT = TypeVar("BatchT", LinkRequest, LinkResponse)
+BatchT = TypeVar("BatchT")
 
 # A message over gRPC's limit kills the whole stream, so batches stay well below it.
 BATCH_BYTES = 1 << 20
 MAX_MESSAGE_BYTES = 16 << 20
 _ITEM_OVERHEAD = 32
+# A receipt rides on the next batch, which halves the messages. It goes alone only after this long.
+_RECEIPT_SECONDS = 0.002
 
 
 class Outbox(Generic[BatchT]):
     """Gathers items into batches, and keeps at most one batch unacknowledged."""
 
-    def __init__(self, batch_type: type[BatchT]) -> None:
-        self._batch_type: type[BatchT] = batch_type
-        self._batches: deque[BatchT] = deque()
+    def __init__(self, new_batch: Callable[[], BatchT], serialize: Callable[[BatchT, bool], bytes]) -> None:
+        """`serialize` takes a batch, and whether it carries a receipt."""
+        self._new_batch = new_batch
+        self._serialize = serialize
+        self.batches: deque[BatchT] = deque()
+        """Those not yet sent."""
         self._last_batch_bytes = 0
         self._awaiting_receipt = False
-        self._owing_receipt = False
+        self._receipt_owed: asyncio.TimerHandle | None = None
         self._work = asyncio.Event()
         self._shrunk = asyncio.Event()
 
-    @property
-    def backlog(self) -> int:
-        """Batches not yet sent."""
-        return len(self._batches)
-
     def batch_for(self, size: int) -> BatchT:
         """The batch to which the caller must now add an item of this size."""
-        size += _ITEM_OVERHEAD
-        self._last_batch_bytes += size
-        if not self._batches or self._last_batch_bytes > BATCH_BYTES:
-            self._batches.append(self._batch_type())
-            self._last_batch_bytes = size
+        self._last_batch_bytes += size + _ITEM_OVERHEAD
+        if not self.batches or self._last_batch_bytes > BATCH_BYTES:
+            self.batches.append(self._new_batch())
+            self._last_batch_bytes = size + _ITEM_OVERHEAD
             if not self._awaiting_receipt:
                 self._work.set()
-        return self._batches[-1]
+        return self.batches[-1]
 
     def note_arrival(self, *, receipt: bool, content: bool) -> None:
         """A message came from the other end."""
+        if content and not self._receipt_owed:
+            self._receipt_owed = asyncio.get_running_loop().call_later(_RECEIPT_SECONDS, self._work.set)
         if receipt:
             self._awaiting_receipt = False
-        self._owing_receipt |= content
-        if content or (receipt and self._batches):
-            self._work.set()
+            if self.batches:
+                self._work.set()
 
     async def until_backlog_below(self, batches: int) -> None:
-        while len(self._batches) >= batches:
+        while len(self.batches) >= batches:
             self._shrunk.clear()
             await self._shrunk.wait()
 
@@ -60,13 +58,15 @@ class Outbox(Generic[BatchT]):
         while True:
             await self._work.wait()
             self._work.clear()
-            if self._batches and not self._awaiting_receipt:
-                batch = self._batches.popleft()
+            owed, self._receipt_owed = self._receipt_owed, None
+            if owed:
+                owed.cancel()
+            if self.batches and not self._awaiting_receipt:
+                batch = self.batches.popleft()
                 self._awaiting_receipt = True
                 self._shrunk.set()
-            elif self._owing_receipt:
-                batch = self._batch_type()
+            elif owed:
+                batch = self._new_batch()
             else:
                 continue
-            batch.received, self._owing_receipt = self._owing_receipt, False
-            await write(batch.SerializeToString())
+            await write(self._serialize(batch, owed is not None))

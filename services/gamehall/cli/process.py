@@ -6,6 +6,7 @@ closes, so that a supervisor that is killed leaves nothing behind.
 
 import asyncio
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -29,6 +30,9 @@ def run(main: Coroutine[Any, Any, None], name: str) -> None:
         main.close()
         raise
     _raise_open_file_limit()
+    # A batch of moves keeps thousands of objects alive for a moment, and modules live for good.
+    gc.freeze()
+    gc.set_threshold(10_000)
     try:
         from uvloop import run as run_loop
     except ImportError:

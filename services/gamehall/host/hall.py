@@ -70,12 +70,15 @@ class Hall:
     def lease_expiry(self) -> int:
         return now_ms() + round(self.settings.grace_seconds * 1000)
 
-    def prune(self, match_id: str) -> None:
+    def prune(self, match_id: str, created_ms: int) -> None:
+        before_ms = now_ms() - round(self.settings.retention_days * 86_400_000)
+
         async def delete_old_rows() -> None:
             with contextlib.suppress(StoreError):
-                await self.store.prune(match_id, now_ms() - round(self.settings.retention_days * 86_400_000))
+                await self.store.prune(match_id, before_ms)
 
-        self.tasks.spawn(delete_old_rows())
+        if created_ms < before_ms:
+            self.tasks.spawn(delete_old_rows())
 
     async def close(self) -> None:
         await self.tasks.cancel()

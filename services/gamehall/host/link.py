@@ -4,10 +4,19 @@ import asyncio
 import secrets
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import Any
 
 from gamehall.api.outbox import Outbox
 from gamehall.api.refusal import Refusal, Status, Unavailable
-from gamehall.api.v1.link_pb2 import Call, Failure, LinkRequest, LinkResponse, Reply
+from gamehall.api.v1.link_pb2 import (
+    REPLY_KIND_EVENT,
+    REPLY_KIND_FAILURE,
+    REPLY_KIND_RESPONSE,
+    Call,
+    Failure,
+    LinkRequest,
+    LinkResponse,
+)
 from gamehall.engine.contract import decode
 from gamehall.host import metrics
 from gamehall.host.hall import Hall
@@ -32,10 +41,11 @@ class Link:
         self._hall = hall
         self._methods = methods
         self._lease = secrets.token_hex(8)
-        self.outbox = Outbox(LinkResponse)
+        self.outbox = Outbox(list[Any], _serialize)
         self._watches: dict[int, tuple[Watch, _LinkOutlet]] = {}
         self._open_calls = 0
-        self._last_event: tuple[LinkResponse, bytes, Reply] | None = None
+        self._last_event: bytes | None = None
+        self._last_event_batch: list[Any] | None = None
 
     async def serve(
         self, read: Callable[[], Awaitable[bytes | None]], write: Callable[[bytes], Awaitable[None]]
@@ -50,7 +60,7 @@ class Link:
                 if pulse.stalls() != stalls:
                     raise stalled()
                 batch = decode(LinkRequest, message, "the batch")
-                calls = batch.calls
+                calls = batch.calls[:]
                 self.outbox.note_arrival(receipt=batch.received, content=bool(calls))
                 effort = 0
                 for call in calls:
@@ -58,7 +68,7 @@ class Link:
                     if effort >= _SLICE:
                         effort = 0
                         await asyncio.sleep(0)
-                if self.outbox.backlog >= _HOPELESS_BACKLOG:
+                if len(self.outbox.batches) >= _HOPELESS_BACKLOG:
                     raise Refusal(Status.RESOURCE_EXHAUSTED, "NOT_READING", "the link's answers are not being read")
         finally:
             metrics.LINKS.dec()
@@ -101,30 +111,33 @@ class Link:
         self._open_calls -= 1
         if isinstance(result, Refusal):
             self.answer(call_id, result)
-        elif len(result) > _LARGE_ANSWER_BYTES and self.outbox.backlog >= _TIGHT_BACKLOG:
+        elif len(result) > _LARGE_ANSWER_BYTES and len(self.outbox.batches) >= _TIGHT_BACKLOG:
             self.answer(call_id, _overloaded())
         else:
-            self._last_event = None
-            self.outbox.batch_for(len(result)).replies.add(ids=(call_id,), response=result)
+            self.outbox.batch_for(len(result)).extend((REPLY_KIND_RESPONSE, call_id, 0, result))
 
     def answer(self, call_id: int, result: bytes | Refusal) -> None:
-        self._last_event = None
+        kind = REPLY_KIND_RESPONSE
         if isinstance(result, Refusal):
             metrics.count_refusal(result.code)
             failure = Failure(status=result.status, code=result.code, message=result.message, details=result.details)
-            self.outbox.batch_for(failure.ByteSize()).replies.add(ids=(call_id,), failure=failure)
-        else:
-            self.outbox.batch_for(len(result)).replies.add(ids=(call_id,), response=result)
+            kind, result = REPLY_KIND_FAILURE, failure.SerializeToString()
+        self.outbox.batch_for(len(result)).extend((kind, call_id, 0, result))
 
     def send_event(self, call_id: int, seq: int, body: bytes) -> None:
         """An event that many watchers see alike crosses the link once."""
-        last = self._last_event
-        if last and last[1] is body and last[0] is self.outbox.batch_for(0):
-            last[2].ids.append(call_id)
-            last[2].seqs.append(seq)
+        if body is self._last_event and (batch := self.outbox.batch_for(0)) is self._last_event_batch:
+            batch += (REPLY_KIND_EVENT, call_id, seq, b"")
         else:
-            batch = self.outbox.batch_for(len(body))
-            self._last_event = (batch, body, batch.replies.add(ids=(call_id,), seqs=(seq,), event=body))
+            self._last_event = body
+            self._last_event_batch = batch = self.outbox.batch_for(len(body))
+            batch += (REPLY_KIND_EVENT, call_id, seq, body)
+
+
+def _serialize(replies: list[Any], received: bool) -> bytes:
+    """A batch is gathered as one flat list, four values to a reply."""
+    kinds, ids, seqs, payloads = (replies[column::4] for column in range(4))
+    return LinkResponse(received=received, kinds=kinds, ids=ids, seqs=seqs, payloads=payloads).SerializeToString()
 
 
 def _overloaded() -> Refusal:
@@ -132,12 +145,13 @@ def _overloaded() -> Refusal:
 
 
 class _LinkOutlet:
-    __slots__ = ("_id", "_link", "_resumed")
+    __slots__ = ("_id", "_link", "_resumed", "send")
 
     def __init__(self, link: Link, call_id: int) -> None:
         self._link = link
         self._id = call_id
         self._resumed: asyncio.Event | None = None
+        self.send = partial(link.send_event, call_id)
 
     def set_paused(self, paused: bool) -> None:
         if self._resumed:
@@ -146,7 +160,7 @@ class _LinkOutlet:
 
     @property
     def full(self) -> bool:
-        return self._resumed is not None or self._link.outbox.backlog >= _MAX_BACKLOG
+        return self._resumed is not None or len(self._link.outbox.batches) >= _MAX_BACKLOG
 
     async def until_room(self) -> None:
         while self._resumed:
@@ -155,9 +169,6 @@ class _LinkOutlet:
 
     def begin(self, response: bytes) -> None:
         self._link.answer(self._id, response)
-
-    def send(self, seq: int, body: bytes) -> None:
-        self._link.send_event(self._id, seq, body)
 
     def fail(self, refusal: Refusal) -> None:
         self._link.answer(self._id, refusal)

@@ -332,7 +332,7 @@ class Runner:
     def _advance(self) -> None:
         self.position += 1
         if not self.position % _PRUNE_EVERY and self.record.match.open_table:
-            self.hall.prune(self.match_id)
+            self.hall.prune(self.match_id, self.record.match.created_ms)
 
 
 def match_not_found(match_id: str) -> Refusal:

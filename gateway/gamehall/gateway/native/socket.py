@@ -2,21 +2,21 @@
 
 import asyncio
 import secrets
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import orjson
 from aiohttp import WSCloseCode, web
-from google.protobuf.message import Message
 
 from gamehall.api.refusal import Invalid, Refusal
 from gamehall.api.v1.login_pb2 import SocketQuery
 from gamehall.api.v1.match_pb2 import Presence
-from gamehall.api.v1.match_service_pb2 import WatchRequest
+from gamehall.api.v1.match_service_pb2 import PlayRequest, WatchRequest
 from gamehall.gateway.hub import Hub
 from gamehall.gateway.json_input import parse_object
 from gamehall.gateway.json_to_proto import folded, from_json
 from gamehall.gateway.native.operations import OPERATIONS, build_request
+from gamehall.gateway.native.translator import translator_for
 from gamehall.gateway.proto_to_json import to_json
 from gamehall.gateway.responses import error_json, http_status
 from gamehall.gateway.schema import Schema
@@ -75,14 +75,6 @@ def _take_id(frame: dict[str, Any]) -> int | str | None:
     raise Invalid("WRONG_TYPE", f"id must be a whole number, or a string of up to {_MAX_ID} characters")
 
 
-@lru_cache(maxsize=4)
-def _event_after_seq(event_type: type[Message], body: bytes) -> bytes:
-    """An event's JSON from just after its seq. Everyone who sees it alike shares this."""
-    event = to_json(event_type.FromString(body))
-    del event["seq"]
-    return orjson.dumps(event)[1:]
-
-
 class _Session:
     def __init__(
         self, socket: Socket, upstream: Upstream, schema: Schema, player: Player | None, match_id: str
@@ -90,9 +82,12 @@ class _Session:
         self._socket = socket
         self._upstream = upstream
         self._schema = schema
-        self._event_type: Any = schema.message("MatchEvent")
+        self._translator = translator_for(schema)
         self._player = player
         self._match_id = match_id
+        # The socket delivers a move's events anyway, so its answer leaves them out.
+        play = PlayRequest(match_id=match_id, player_id=player.id if player else "", omit_events=True)
+        self._play_start = play.SerializeToString()
         self._heartbeat: asyncio.TimerHandle | None = None
         self._revision: int | None = None
         self._page_sent: asyncio.Future[None] | None = None
@@ -103,7 +98,7 @@ class _Session:
         self._socket.send(orjson.dumps(to_json(first)))
 
     def watch_event(self, seq: int, body: bytes) -> None:
-        self._socket.send(b'{"event":{"seq":%d,%s}' % (seq, _event_after_seq(self._event_type, body)))
+        self._socket.send(b'{"event":{"seq":%d,%s}' % (seq, self._translator.event_after_seq(body)))
 
     def watch_failed(self, refusal: Refusal) -> None:
         _refuse(self._socket, refusal)
@@ -131,6 +126,9 @@ class _Session:
             frame = parse_object(text)
             frame_id = _take_id(frame)
             key, fields = frame.popitem() if len(frame) == 1 else ("", None)
+            if key == "play" and self._player and (rest := self._translator.plain_play(fields)):
+                self._send(frame_id, "Play", self._play_start + rest)
+                return None
             operation = _FRAMES.get(key) or _FRAMES.get(folded(key))
             if operation is None:
                 raise Invalid("UNKNOWN_FRAME", f"a frame has an optional id and exactly one of: {_FRAME_NAMES}")
@@ -139,14 +137,15 @@ class _Session:
             self._socket.send(orjson.dumps({"id": frame_id, "error": error_json(refusal)}))
             return None
         if operation.rpc == "Play":
-            # The socket delivers them anyway.
             request.omit_events = True
-        self._socket.expect_answer()
-        answer = partial(self._answer, frame_id, operation.rpc)
         if operation.rpc in _PAGED:
             self._page_sent = asyncio.get_running_loop().create_future()
-        self._upstream.send(operation.rpc, request.SerializeToString(), answer, from_player=True)
+        self._send(frame_id, operation.rpc, request.SerializeToString())
         return self._page_sent
+
+    def _send(self, frame_id: object, rpc: str, request: bytes) -> None:
+        self._socket.expect_answer()
+        self._upstream.send(rpc, request, partial(self._answer, frame_id, rpc), from_player=True)
 
     def _answer(self, frame_id: object, rpc: str, result: bytes | Refusal) -> None:
         if self._page_sent and rpc in _PAGED:
@@ -157,7 +156,6 @@ class _Session:
             self._socket.got_answer()
             self._socket.send(orjson.dumps({"id": frame_id, "error": error_json(result)}))
         else:
-            response = self._schema.message(f"{rpc}Response").FromString(result)
-            text = orjson.dumps({"id": frame_id, "result": to_json(response)})
+            text = b'{"id":%s,"result":%s}' % (orjson.dumps(frame_id), self._translator.response(rpc, result))
             self._socket.got_answer(len(text))
             self._socket.send(text)

@@ -11,6 +11,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -21,6 +22,34 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _ReplyKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ReplyKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ReplyKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    REPLY_KIND_UNSPECIFIED: _ReplyKind.ValueType  # 0
+    """Not set."""
+    REPLY_KIND_RESPONSE: _ReplyKind.ValueType  # 1
+    """A call's serialized response, or a watch's first WatchResponse."""
+    REPLY_KIND_EVENT: _ReplyKind.ValueType  # 2
+    """A serialized MatchEvent without its seq. If empty, it is the same as the batch's last event."""
+    REPLY_KIND_FAILURE: _ReplyKind.ValueType  # 3
+    """A serialized Failure: the call was refused, or the watch has ended."""
+
+class ReplyKind(_ReplyKind, metaclass=_ReplyKindEnumTypeWrapper):
+    """What a reply is."""
+
+REPLY_KIND_UNSPECIFIED: ReplyKind.ValueType  # 0
+"""Not set."""
+REPLY_KIND_RESPONSE: ReplyKind.ValueType  # 1
+"""A call's serialized response, or a watch's first WatchResponse."""
+REPLY_KIND_EVENT: ReplyKind.ValueType  # 2
+"""A serialized MatchEvent without its seq. If empty, it is the same as the batch's last event."""
+REPLY_KIND_FAILURE: ReplyKind.ValueType  # 3
+"""A serialized Failure: the call was refused, or the watch has ended."""
+Global___ReplyKind: _TypeAlias = ReplyKind  # noqa: Y015
 
 @_typing.final
 class GetMetricsRequest(_message.Message):
@@ -186,74 +215,48 @@ class Failure(_message.Message):
 Global___Failure: _TypeAlias = Failure  # noqa: Y015
 
 @_typing.final
-class Reply(_message.Message):
-    """An answer to a call, or a message for one or more watches."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    IDS_FIELD_NUMBER: _builtins.int
-    SEQS_FIELD_NUMBER: _builtins.int
-    RESPONSE_FIELD_NUMBER: _builtins.int
-    EVENT_FIELD_NUMBER: _builtins.int
-    FAILURE_FIELD_NUMBER: _builtins.int
-    response: _builtins.bytes
-    """The serialized response; for a watch, its first WatchResponse."""
-    event: _builtins.bytes
-    """A serialized MatchEvent without its seq."""
-    @_builtins.property
-    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The calls or watches that it is for. Only events go to more than one."""
-
-    @_builtins.property
-    def seqs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """For an event, its seq at each of those watches."""
-
-    @_builtins.property
-    def failure(self) -> Global___Failure:
-        """The call was refused, or the watch has ended."""
-
-    def __init__(
-        self,
-        *,
-        ids: _abc.Iterable[_builtins.int] | None = ...,
-        seqs: _abc.Iterable[_builtins.int] | None = ...,
-        response: _builtins.bytes = ...,
-        event: _builtins.bytes = ...,
-        failure: Global___Failure | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "failure", b"failure", "kind", b"kind", "response", b"response"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "failure", b"failure", "ids", b"ids", "kind", b"kind", "response", b"response", "seqs", b"seqs"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["response", "event", "failure"]  # noqa: Y015
-    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
-
-Global___Reply: _TypeAlias = Reply  # noqa: Y015
-
-@_typing.final
 class LinkResponse(_message.Message):
-    """A batch from the service."""
+    """A batch from the service. Reply number n is entry n of each list; lists cost far less to write
+    and read than a message for each reply.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RECEIVED_FIELD_NUMBER: _builtins.int
-    REPLIES_FIELD_NUMBER: _builtins.int
+    KINDS_FIELD_NUMBER: _builtins.int
+    IDS_FIELD_NUMBER: _builtins.int
+    SEQS_FIELD_NUMBER: _builtins.int
+    PAYLOADS_FIELD_NUMBER: _builtins.int
     received: _builtins.bool
     """The gateway's last batch arrived."""
     @_builtins.property
-    def replies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Reply]:
-        """Replies, in order."""
+    def kinds(self) -> _containers.RepeatedScalarFieldContainer[Global___ReplyKind.ValueType]:
+        """What each reply is."""
+
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The call or watch that it is for."""
+
+    @_builtins.property
+    def seqs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """An event's seq at that watch, or else 0."""
+
+    @_builtins.property
+    def payloads(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Its content."""
 
     def __init__(
         self,
         *,
         received: _builtins.bool = ...,
-        replies: _abc.Iterable[Global___Reply] | None = ...,
+        kinds: _abc.Iterable[Global___ReplyKind.ValueType] | None = ...,
+        ids: _abc.Iterable[_builtins.int] | None = ...,
+        seqs: _abc.Iterable[_builtins.int] | None = ...,
+        payloads: _abc.Iterable[_builtins.bytes] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["received", b"received", "replies", b"replies"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "kinds", b"kinds", "payloads", b"payloads", "received", b"received", "seqs", b"seqs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

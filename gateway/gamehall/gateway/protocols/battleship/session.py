@@ -12,16 +12,15 @@ from gamehall.api.battleship.v1.battleship_service_pb2 import MatchEvent, PlayRe
 from gamehall.api.refusal import Illegal, Refusal, Status
 from gamehall.api.v1 import match_pb2
 from gamehall.api.v1.match_service_pb2 import WatchRequest
+from gamehall.gateway.event_parts import MAX_REMEMBERED_BYTES, REMEMBERED, time_and_rest
 from gamehall.gateway.json_input import parse_object
 from gamehall.gateway.sockets import Socket
-from gamehall.gateway.upstream import Upstream, new_move_id
+from gamehall.gateway.upstream import Upstream, new_move_id_field
 
 _PLACED = "successfully placed ships"
 _SHOT_TYPES = {pb.OUTCOME_MISS: "miss", pb.OUTCOME_HIT: "hit", pb.OUTCOME_SUNK: "sunk"}
 # Longer than any field, however it is spaced, and short enough for a move.
 _MAX_MSG = 2000
-
-_parse_event = lru_cache(maxsize=4)(MatchEvent.FromString)
 
 
 def _frame(kind: str, message: str | bool | dict[str, object]) -> bytes:
@@ -29,9 +28,25 @@ def _frame(kind: str, message: str | bool | dict[str, object]) -> bytes:
     return orjson.dumps({"type": kind, "msg": orjson.dumps(message).decode() if isinstance(message, dict) else message})
 
 
-@lru_cache(maxsize=600)
-def _shot_frame(outcome: pb.Outcome.ValueType, coords: str, at_me: bool) -> bytes:
-    return _frame(_SHOT_TYPES[outcome], {"you": at_me, "coords": coords})
+@lru_cache(maxsize=REMEMBERED)
+def _read_shot(event: bytes) -> tuple[int, tuple[bytes, bytes]] | None:
+    """If the event is a shot: who fires next, and each seat's frame."""
+    game = MatchEvent.FromString(event).game
+    if not game.HasField("shot"):
+        return None
+    shot = game.shot
+    first, second = (_frame(_SHOT_TYPES[shot.outcome], {"you": shot.seat != n, "coords": shot.coords}) for n in (0, 1))
+    return 1 - shot.seat if shot.outcome == pb.OUTCOME_MISS else shot.seat, (first, second)
+
+
+@lru_cache(maxsize=256)
+def _move_field(kind: str, message: str) -> bytes:
+    move = (
+        pb.Move(fire=pb.Fire(coords=message))
+        if kind == "fire"
+        else pb.Move(place=pb.Place(field=pb.Field(cells=message)))
+    )
+    return PlayRequest(move=move).SerializeToString()
 
 
 class Session:
@@ -40,8 +55,8 @@ class Session:
     def __init__(self, socket: Socket, upstream: Upstream, room_id: str, player_id: str) -> None:
         self._socket = socket
         self._upstream = upstream
-        self._room_id = room_id
-        self._player_id = player_id
+        # Serialized messages add up to one that has all their fields.
+        self._request_start = PlayRequest(match_id=room_id, player_id=player_id, omit_events=True).SerializeToString()
         self._opened: asyncio.Future[Refusal | None] = asyncio.get_running_loop().create_future()
         self._seat = 0
         self._turn = 0
@@ -79,15 +94,9 @@ class Session:
         if len(message) > _MAX_MSG:
             self._send("error", "Field must be 10x10" if kind == "place" else "invalid input")
             return
-        request = PlayRequest(
-            match_id=self._room_id, player_id=self._player_id, move_id=new_move_id(), omit_events=True
-        )
-        if kind == "fire":
-            request.move.fire.coords = message
-        else:
-            request.move.place.field.cells = message
+        request = self._request_start + new_move_id_field() + _move_field(kind, message)
         self._socket.expect_answer()
-        self._upstream.send("Play", request.SerializeToString(), self._answered, from_player=True)
+        self._upstream.send("Play", request, self._answered, from_player=True)
 
     def _answered(self, result: bytes | Refusal) -> None:
         self._socket.got_answer()
@@ -129,13 +138,13 @@ class Session:
             self._socket.close(WSCloseCode.OK if refusal.status == Status.ABORTED else WSCloseCode.INTERNAL_ERROR)
 
     def watch_event(self, seq: int, body: bytes) -> None:
-        event = _parse_event(body)
+        if len(body) <= MAX_REMEMBERED_BYTES and (shot := _read_shot(time_and_rest(body)[1])):
+            self._turn, frames = shot
+            self._socket.send(frames[self._seat])
+            return
+        event = MatchEvent.FromString(body)
         game = event.game
         match game.WhichOneof("kind"):
-            case "shot":
-                shot = game.shot
-                self._turn = 1 - shot.seat if shot.outcome == pb.OUTCOME_MISS else shot.seat
-                self._socket.send(_shot_frame(shot.outcome, shot.coords, shot.seat != self._seat))
             case "placed":
                 self._on_placed(game.placed)
             case "game_over":
