@@ -50,7 +50,8 @@ def configure(process: str, settings: TelemetrySettings) -> None:
 
 def report_loop_failure(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
     """asyncio's own handler would print a failed callback's arguments."""
-    logging.getLogger("asyncio").error("a callback or task failed", exc_info=context.get("exception"))
+    what = re.split("[(<]", str(context.get("message")))[0].strip()
+    logging.getLogger("asyncio").error("%s", what, exc_info=context.get("exception"))
 
 
 class _Sieve(logging.Filter):
@@ -62,7 +63,7 @@ class _Sieve(logging.Filter):
         self._seen: dict[tuple[str, int], int] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
-        if record.name.startswith("aiohttp") and record.exc_info and _is_clients_fault(record.exc_info[1]):
+        if record.name.startswith("aiohttp") and _is_clients_fault(record):
             return False
         RECORDS.labels(record.levelname.lower()).inc()
         if record.levelno <= logging.DEBUG:
@@ -76,9 +77,11 @@ class _Sieve(logging.Filter):
         return seen <= _REPEATS
 
 
-def _is_clients_fault(error: BaseException | None) -> bool:
-    """A malformed request, or a connection that was cut."""
-    kinds = {kind.__name__ for kind in type(error).__mro__}
+def _is_clients_fault(record: logging.LogRecord) -> bool:
+    """A malformed request, a cut connection, or an unknown subprotocol, where browsers often put a token."""
+    if record.name == "aiohttp.websocket":
+        return True
+    kinds = {kind.__name__ for kind in type(record.exc_info and record.exc_info[1]).__mro__}
     return not kinds.isdisjoint(("HttpProcessingError", "RequestPayloadError", "ConnectionError"))
 
 
