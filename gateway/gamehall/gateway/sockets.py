@@ -35,13 +35,20 @@ _SHORT_HEADERS = [bytes((0x81, size)) for size in range(126)]
 _unflushed: list["Socket"] = []
 
 
+class _WebSocket(web.WebSocketResponse):
+    def _reset_heartbeat(self) -> None:
+        # The client's answer to our close would set the timer again, which keeps the whole request in memory.
+        if not self.closed:
+            super()._reset_heartbeat()
+
+
 class Socket:
     """Make one before the upgrade. What is sent until `serve` waits for it."""
 
     def __init__(self, request: web.Request, ping_seconds: float, everyone: set["Socket"]) -> None:
         self._request = request
         self._everyone = everyone
-        self._ws = web.WebSocketResponse(
+        self._ws = _WebSocket(
             heartbeat=ping_seconds, autoping=False, compress=False, max_msg_size=MAX_FRAME_BYTES, timeout=_CLOSE_SECONDS
         )
         if not self._ws.can_prepare(request):
