@@ -1,6 +1,9 @@
 """The typed service, the feed and the history, through real processes."""
 
 import asyncio
+import contextlib
+import re
+import subprocess
 
 import aiohttp
 import grpc
@@ -15,8 +18,8 @@ from gamehall.games.threecards.verify import verify_rounds
 from gamehall.gateway.settings import GatewaySettings
 from gamehall.gateway.upstream import Upstream
 from tests.support.clients import PATIENCE, JsonPlayer, error_info, eventually, refused
-from tests.support.servers import Hall
-from tests.threecards.support import GOLD_WINS, STEPS, Operator, bet, correction, dealer_steps, hand
+from tests.support.servers import GAMEHALL, Hall, environment
+from tests.threecards.support import BLOCKCHAIN, GOLD_WINS, STEPS, Operator, bet, correction, dealer_steps, hand
 
 ROUND = dealer_steps(*GOLD_WINS)
 
@@ -95,6 +98,44 @@ async def test_both_feeds_resume_from_every_seq_whatever_else_is_in_the_log(oper
         stream.cancel()
         async with feed(table=table, after=after) as socket:
             assert await frames(socket, 48 - after) == everything[after:]
+
+
+async def test_a_feed_beats_while_only_chat_goes_on(operator):
+    table = await operator.open(dealer_driven=True)
+    stream = operator.Feed(table_code=table)
+    await stream.read()
+    beat = asyncio.ensure_future(stream.read())
+    async with asyncio.timeout(PATIENCE):
+        while not beat.done():
+            await operator.SendChat(match_id=table, text="anyone there?")
+            await asyncio.sleep(0.1)
+    assert beat.result() == rpc.FeedResponse(heartbeat=0)
+
+
+async def test_an_exported_table_verifies_until_it_is_changed(hall, operator, tmp_path):
+    def gamehall(*arguments):
+        return subprocess.run([*GAMEHALL, *map(str, arguments)], env=environment(), capture_output=True, text=True)
+
+    table = await operator.open("ann", game_subtype=BLOCKCHAIN, bet_seconds=0.5)
+    await operator.Play(match_id=table, player_id="ann", move=pb.Move(contribute=pb.Contribute(text="luck")))
+
+    async def has_bet():
+        with contextlib.suppress(grpc.aio.AioRpcError):
+            return await operator.Play(match_id=table, player_id="ann", move=bet("GOLD", 100))
+
+    async def has_a_result():
+        return (await operator.look(table)).recent
+
+    await eventually(has_bet)
+    await eventually(has_a_result)
+    await operator.CloseMatch(match_id=table)
+    saved = tmp_path / "table.json"
+    saved.write_text(gamehall("export", table, "--data", hall.data).stdout)
+    checked = gamehall("verify", saved)
+    assert (checked.returncode, "replaying it gives" in checked.stdout) == (0, True), checked.stderr
+    saved.write_text(re.sub(r"CARD_CODE_(SPADE|HEART|CLUB)", "CARD_CODE_DIAMOND", saved.read_text(), count=1))
+    checked = gamehall("verify", saved)
+    assert (checked.returncode, "is not what its moves cause" in checked.stderr) == (1, True), checked.stderr
 
 
 async def test_a_feed_starts_from_now_and_ends_with_its_table(operator, feed):

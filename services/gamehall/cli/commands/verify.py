@@ -1,5 +1,6 @@
 """`gamehall verify`."""
 
+import contextlib
 import json
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Annotated
 import typer
 
 from gamehall.api.refusal import Invalid
+from gamehall.cli import games
 
 
 def register(app: typer.Typer) -> None:
@@ -16,13 +18,17 @@ def register(app: typer.Typer) -> None:
 
 def verify(
     file: Annotated[Path, typer.Argument(help="Three Cards rounds or an exported match, as JSON; - for stdin.")],
+    game: games.Games = None,
 ) -> None:
     """Check a saved Three Cards round, or an exported match of any game, offline."""
     document = _read(file)
     if isinstance(document, dict) and str(document.get("format")).startswith("gamehall.match"):
         from gamehall.host.archive import verify_export
 
-        print(verify_export(document))
+        # The document only picks among the games that the user named, and never supplies a path.
+        named = next((each for each in games.chosen(game) if each.name == document.get("game")), None)
+        with games.open_game(named) if named else contextlib.nullcontext() as engine:
+            print(verify_export(document, engine))
     else:
         from gamehall.games.threecards.verify import verify_rounds
 

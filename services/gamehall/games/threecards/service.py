@@ -17,6 +17,7 @@ from gamehall.games.threecards import bets, hands, history, rounds
 
 MAX_PAGE = 100
 DEFAULT_PAGE = 20
+_QUIET_MS = 5000
 
 DealerRequest = rpc.SubmitStepRequest | rpc.CancelRoundRequest | rpc.CorrectRoundRequest | rpc.GrantChipsRequest
 
@@ -81,16 +82,20 @@ class Service:
         if table.closed and seq == table.feed_seq:
             yield rpc.FeedResponse(heartbeat=seq)
             return
+        spoke_ms = 0
         try:
             async with contextlib.aclosing(self._matches.watch(table.table_code, start.watch_after_seq)) as messages:
                 async for message in messages:
                     if message.event.notice.HasField("ended"):
                         return
-                    if message.HasField("heartbeat"):
-                        yield rpc.FeedResponse(heartbeat=seq)
-                    elif event := history.feed_event(message.event):
-                        seq = event.seq
+                    at_ms = message.event.at_ms
+                    if event := history.feed_event(message.event):
+                        seq, spoke_ms = event.seq, at_ms
                         yield rpc.FeedResponse(event=event_with_codes(event, table.table_code))
+                    # Bets and chat hold back the watch's own heartbeats, and would leave this stream silent.
+                    elif message.HasField("heartbeat") or at_ms > spoke_ms + _QUIET_MS:
+                        spoke_ms = max(spoke_ms, at_ms)
+                        yield rpc.FeedResponse(heartbeat=seq)
         except Refusal as refusal:
             if refusal.code == "SEQ_TOO_OLD":
                 # Retention overtook a slow reader. Say so in the feed's numbers, not the match's.
