@@ -11,13 +11,10 @@ import grpc
 
 from gamehall.api.threecards.v1 import threecards_pb2 as pb
 from gamehall.api.v1.records_pb2 import MatchRecord
-from gamehall.host.hall import Hall as HostHall
-from gamehall.host.settings import ServiceSettings
-from gamehall.host.standing import open_standing_matches
-from gamehall.store.sqlite import SqliteStore
 from tests.support.clients import PATIENCE, error_info, eventually, refused
+from tests.support.postgres import postgres_server
 from tests.support.servers import GAMEHALL, Hall, environment, free_ports
-from tests.threecards.support import BLOCKCHAIN, ENGINE, GOLD_WINS, STEPS, Operator, bet, dealer_steps, step_name
+from tests.threecards.support import BLOCKCHAIN, GOLD_WINS, STEPS, Operator, bet, dealer_steps, step_name
 
 ROUND = dealer_steps(*GOLD_WINS)
 STACK = 1_000_000
@@ -149,20 +146,26 @@ async def test_a_restart_applies_a_new_window_and_replaces_a_closed_table(tmp_pa
             assert (await operator.look("classic")).ledger.balances == 10_001
 
 
-async def test_replicas_that_start_together_open_each_table_once(tmp_path):
-    class SharedStore(SqliteStore):
-        shared = True
-
-    halls = [HostHall(ENGINE, SharedStore(tmp_path / "shared.db"), ServiceSettings()) for _ in range(4)]
-    try:
-        await asyncio.gather(*map(open_standing_matches, halls))
-        commitments = {(await hall.runner("blockchain").current()).match.fairness.commitment for hall in halls}
-    finally:
+async def test_replicas_that_start_together_share_the_standing_tables(tmp_path):
+    with postgres_server(fsync="off") as postgres, contextlib.ExitStack() as stack:
+        settings = {"database": postgres.new_database(), "threecards_bet_seconds": 0.3}
+        halls = [Hall(tmp_path / name, ["threecards"], **settings) for name in "abc"]
         for hall in halls:
-            await hall.close()
-    assert len(commitments) == 1
-    with contextlib.closing(sqlite3.connect(tmp_path / "shared.db")) as db:
-        assert db.execute("SELECT match_id FROM matches ORDER BY 1").fetchall() == [("blockchain",), ("classic",)]
+            stack.callback(hall.kill)
+            hall.services["threecards"].launch()
+        feeds = []
+        for hall in halls:
+            hall.services["threecards"].wait_ready()
+            async with Operator(hall.grpc["threecards"]) as operator:
+                codes = [table.table_code for table in (await operator.ListTables()).tables]
+                assert sorted(codes) == ["blockchain", "classic"]
+                stream = operator.Feed(table_code="blockchain", after_seq=0)
+                feeds.append([])
+                while len(feeds[-1]) < 48:
+                    if (message := await stream.read()).HasField("event"):
+                        feeds[-1].append(message.event)
+    assert [event.seq for event in feeds[0]] == list(range(1, 49))
+    assert feeds[0] == feeds[1] == feeds[2]
 
 
 def test_a_bad_window_stops_the_start_with_one_line(tmp_path):
