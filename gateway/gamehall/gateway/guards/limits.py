@@ -27,7 +27,7 @@ _OPENS_A_MATCH = frozenset(("CreateMatch", "Rematch"))
 _CHATTER = frozenset(("SendChat", "UpdatePlayer"))
 # In frames: what takes the server far more work than its size shows.
 _ROUTE_PRICES = {"/readyz": 20, "/api/v1/openapi.json": 100, "/metrics": 200}
-_CALL_PRICES = {"GetView": 1, "GetReplay": 100}
+_CALL_PRICES = {"GetView": 1, "GetReplay": 100, "GetRound": 50, "ListRounds": 100, "ListShoes": 100}
 _OTHER_CALL_PRICE = 5
 
 current_caller: ContextVar["Caller | None"] = ContextVar("current_caller", default=None)
