@@ -12,7 +12,9 @@ import (
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/status"
 
 	pb "example.com/battleship/gen/gamehall/api/battleship/v1"
@@ -22,6 +24,16 @@ const (
 	patience    = time.Minute // How long an outage may last.
 	callTimeout = 10 * time.Second
 	silence     = 45 * time.Second // Three missed heartbeats.
+)
+
+var (
+	// The default pause grows to two minutes, which would outlast a restart by far.
+	reconnectSoon = grpc.WithConnectParams(grpc.ConnectParams{
+		Backoff:           backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 2, Jitter: 0.2, MaxDelay: time.Second},
+		MinConnectTimeout: callTimeout,
+	})
+	// Pings find a dead connection, so that a retry gets a new one.
+	ping = grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 10 * time.Second})
 )
 
 // call sends the same request until it is answered or refused.
@@ -94,10 +106,13 @@ type outage struct {
 
 // waitOut pauses before another try, or reports that there should be none.
 func (o *outage) waitOut(ctx context.Context, err error) bool {
-	if o.began.IsZero() {
-		o.began, o.pause = time.Now(), 50*time.Millisecond
+	if !passing(err) {
+		return false
 	}
-	if !passing(err) || time.Since(o.began) > patience {
+	if o.began.IsZero() {
+		log.Print("waiting for the service: ", describe(err))
+		o.began, o.pause = time.Now(), 50*time.Millisecond
+	} else if time.Since(o.began) > patience {
 		return false
 	}
 	o.pause = min(2*o.pause, 2*time.Second)

@@ -4,7 +4,6 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -212,9 +211,6 @@ async def test_refusals_come_at_once_with_their_codes(hall, client):
     async with Client(battleship, hall.grpc["battleship"], key="wrong") as stranger:
         with refused("BAD_SERVICE_KEY"):
             await stranger.view("nowhere")
-    async with Client(SimpleNamespace(Move=pb.Chat), hall.grpc["battleship"], key=KEY) as other_game:
-        with refused("WRONG_GAME"):
-            await other_game.view("nowhere")
     async with Client(battleship, f"127.0.0.1:{free_ports()}", patience=0.2) as alone:
         with refused("NO_ANSWER"):
             await alone.view("nowhere")

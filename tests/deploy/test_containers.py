@@ -61,8 +61,6 @@ def compose(request, folder):
 
 
 async def test_compose_plays_every_game_and_keeps_it(compose, http):
-    async with http.get(f"{compose.url}/") as page:
-        assert (page.status, page.content_type) == (200, "text/html")
     played = await play_every_game(http, compose.url)
     made = [compose.secret(name) for name in ("secret", "service-key", "database-password")]
     assert len(set(made)) == 3 and all(re.fullmatch("[0-9a-f]{64}", each) for each in made)

@@ -61,8 +61,10 @@ class Outage {
 
   /** Pauses before another try, or throws the error if there should be none. */
   async waitOut(error: unknown): Promise<void> {
+    if (!isPassing(ConnectError.from(error))) throw error;
+    if (this.began === undefined) console.error(`waiting for the service: ${describe(error)}`);
     this.began ??= performance.now();
-    if (!isPassing(ConnectError.from(error)) || performance.now() - this.began > PATIENCE_MS) throw error;
+    if (performance.now() - this.began > PATIENCE_MS) throw error;
     this.pauseMs = Math.min(2 * this.pauseMs, 2000);
     await sleep((this.pauseMs * (1 + Math.random())) / 2);
   }

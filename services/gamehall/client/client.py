@@ -58,6 +58,8 @@ class Client(Generic[OptionsT, MoveT, EventT, ViewT]):
         call_seconds: float = 10,
         silence_seconds: float = 45,
     ) -> None:
+        # A channel belongs to the loop that it is made in, so there must be one.
+        asyncio.get_running_loop()
         self._game, self._address = game, address
         self._patience, self._call_seconds, self._silence_seconds = patience, call_seconds, silence_seconds
         self._metadata = (("authorization", f"Bearer {key.strip()}"),) if key else ()
