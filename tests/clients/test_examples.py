@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from gamehall.api.battleship.v1 import battleship_pb2 as battleship
-from gamehall.client import Client
+from gamehall.client import BATTLESHIP, Client
 from tests.support.cutter import Cutter
 from tests.support.servers import Hall, environment, require_program
 
@@ -85,7 +85,7 @@ async def test_it_plays_a_whole_game_through_cuts_and_a_kill(example, hall):
                 process.kill()
 
     assert len(set(re.findall(r"resuming after event (\d+)", complaints))) >= 3, complaints
-    async with Client(battleship, hall.grpc["battleship"], key=KEY) as client:
+    async with Client(BATTLESHIP, hall.grpc["battleship"], key=KEY) as client:
         stored = await client.events(lines[0].removeprefix("match "))
     assert [int(line.split()[0]) for line in lines[1:]] == [event.seq for event in stored]
     shots = [(event.seq, event.game.shot) for event in stored if event.game and event.game.HasField("shot")]

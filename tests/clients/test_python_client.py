@@ -11,7 +11,7 @@ from gamehall.api.battleship.v1 import battleship_pb2 as battleship
 from gamehall.api.battleship.v1 import battleship_service_pb2 as typed
 from gamehall.api.battleship.v1.battleship_service_pb2_grpc import BattleshipServiceStub
 from gamehall.api.v1 import match_pb2 as pb
-from gamehall.client import Client, Refusal, Status
+from gamehall.client import BATTLESHIP, Client, Refusal, Status
 from tests.support.battleship import ALL_CELLS, FLEET
 from tests.support.clients import eventually
 from tests.support.cutter import Cutter
@@ -34,7 +34,7 @@ def hall(tmp_path_factory):
 
 @pytest.fixture
 async def client(hall):
-    async with Client(battleship, hall.grpc["battleship"], key=KEY) as client:
+    async with Client(BATTLESHIP, hall.grpc["battleship"], key=KEY) as client:
         yield client
 
 
@@ -80,7 +80,7 @@ async def check_history(client, match_id, player, seen, acknowledged):
 
 async def test_a_whole_game_through_connections_that_keep_being_cut(client, cutter):
     cutter.every = 12_000
-    async with Client(battleship, cutter.address, key=KEY) as flaky:
+    async with Client(BATTLESHIP, cutter.address, key=KEY) as flaky:
         match_id = (await flaky.create_match("ann", "bob")).match_id
         histories = await asyncio.gather(sweep(flaky, match_id, "ann"), sweep(flaky, match_id, "bob"))
     assert cutter.cuts >= 10
@@ -107,7 +107,7 @@ async def test_a_whole_game_through_a_kill_and_a_drain(hall, client):
 async def test_a_move_whose_answer_is_lost_is_made_once(client, cutter):
     match_id = (await client.create_match("ann", "bob")).match_id
     before = (await client.view(match_id, "ann")).revision
-    async with Client(battleship, cutter.address, key=KEY) as flaky:
+    async with Client(BATTLESHIP, cutter.address, key=KEY) as flaky:
         await flaky.describe()
         cutter.swallow = True
         playing = asyncio.create_task(flaky.play(match_id, "ann", PLACE))
@@ -119,7 +119,7 @@ async def test_a_move_whose_answer_is_lost_is_made_once(client, cutter):
 
 async def test_giving_up_tells_the_move_id_with_which_to_ask_again(client, cutter):
     match_id = (await client.create_match("ann", "bob")).match_id
-    async with Client(battleship, cutter.address, key=KEY, patience=0.5, call_seconds=1) as flaky:
+    async with Client(BATTLESHIP, cutter.address, key=KEY, patience=0.5, call_seconds=1) as flaky:
         await flaky.describe()
         cutter.swallow = True
         with refused("NO_ANSWER") as caught:
@@ -133,7 +133,7 @@ async def test_giving_up_tells_the_move_id_with_which_to_ask_again(client, cutte
 
 async def test_a_silent_stream_counts_as_cut(client, cutter):
     match_id = (await client.create_match("ann", "bob")).match_id
-    async with Client(battleship, cutter.address, key=KEY, patience=0, silence_seconds=2) as flaky:
+    async with Client(BATTLESHIP, cutter.address, key=KEY, patience=0, silence_seconds=2) as flaky:
         events = flaky.watch(match_id)
         await anext(events)
         cutter.swallow = True
@@ -149,7 +149,7 @@ async def test_presence_comes_back_after_a_cut_but_yields_to_a_newer_connection(
         while not ((notice := (await anext(events)).notice) and notice.HasField(kind)):
             pass
 
-    async with Client(battleship, cutter.address, key=KEY) as flaky:
+    async with Client(BATTLESHIP, cutter.address, key=KEY) as flaky:
         older = flaky.watch(match_id, "ann", presence=True)
         await until(older, "connected")
         cutter.cut()
@@ -208,10 +208,10 @@ async def test_refusals_come_at_once_with_their_codes(hall, client):
         await client.chat("nowhere", "ann", "x" * 20_000_000)
     with pytest.raises(TypeError, match=r"expected gamehall\.api\.battleship\.v1\.Move, not Fire"):
         await client.play("nowhere", "ann", battleship.Fire(coords="A1"))
-    async with Client(battleship, hall.grpc["battleship"], key="wrong") as stranger:
+    async with Client(BATTLESHIP, hall.grpc["battleship"], key="wrong") as stranger:
         with refused("BAD_SERVICE_KEY"):
             await stranger.view("nowhere")
-    async with Client(battleship, f"127.0.0.1:{free_ports()}", patience=0.2) as alone:
+    async with Client(BATTLESHIP, f"127.0.0.1:{free_ports()}", patience=0.2) as alone:
         with refused("NO_ANSWER"):
             await alone.view("nowhere")
 
@@ -229,8 +229,10 @@ def test_the_documented_example_plays_a_game(hall):
 
 def test_a_type_checker_knows_the_games_messages(tmp_path):
     mistakes = """
+from gamehall.api.battleship.v1 import battleship_pb2 as battleship
+
 async def mistakes() -> None:
-    client = Client(battleship, "")
+    client = Client(BATTLESHIP, "")
     await client.play("m", "ann", battleship.Fire())
     if view := (await client.view("m")).view:
         view.hand

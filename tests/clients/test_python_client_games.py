@@ -5,12 +5,11 @@ import contextlib
 
 import pytest
 
-from gamehall.api.battleship.v1 import battleship_pb2 as battleship
 from gamehall.api.okey.v1 import okey_pb2 as okey
 from gamehall.api.scopa.v1 import scopa_pb2 as scopa
 from gamehall.api.threecards.v1 import threecards_pb2 as threecards
 from gamehall.api.v1.match_pb2 import MATCH_STATUS_FINISHED, SeatRequest
-from gamehall.client import Client, Refusal
+from gamehall.client import BATTLESHIP, OKEY, SCOPA, THREECARDS, Client, Refusal
 from tests.support.cutter import Cutter
 from tests.support.servers import Hall
 
@@ -23,7 +22,7 @@ def hall(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("name", "game", "options", "bots"),
-    [("scopa", scopa, scopa.Options(target_score=1), ["greedy"]), ("okey", okey, okey.Options(), ["easy"] * 3)],
+    [("scopa", SCOPA, scopa.Options(target_score=1), ["greedy"]), ("okey", OKEY, okey.Options(), ["easy"] * 3)],
 )
 async def test_a_whole_game_through_cuts(hall, name, game, options, bots):
     async with Cutter(hall.grpc[name], every=20_000) as cutter, Client(game, cutter.address) as client:
@@ -38,18 +37,20 @@ async def test_a_whole_game_through_cuts(hall, name, game, options, bots):
             if now.seat in now.match.turn.seats:
                 await client.play(match_id, "ann", now.legal_moves[0])
     assert cutter.cuts > 2
-    assert now.match.status == MATCH_STATUS_FINISHED and isinstance(now.view, game.View)
+    assert now.match.status == MATCH_STATUS_FINISHED and isinstance(now.view, game.view)
     async with Client(game, hall.grpc[name]) as client:
         assert seen == await client.events(match_id, "ann")
 
 
 async def test_a_bet_whose_answer_is_lost_is_staked_once(hall):
-    async with Cutter(hall.grpc["threecards"]) as cutter, Client(threecards, cutter.address) as client:
+    async with Cutter(hall.grpc["threecards"]) as cutter, Client(THREECARDS, cutter.address) as client:
         table = (await client.create_match(options=threecards.Options(dealer_driven=True, bet_seconds=600))).match_id
         await client.join(table, "ann")
-        while not (before := await client.view(table, "ann")).view.betting_open:
-            await client.play(table, "", threecards.Move(step=threecards.DealerStep(code=before.view.step + 1)))
-        async with Client(threecards, hall.grpc["threecards"]) as direct:
+        deals = [f"DEAL_{side}_{card}" for card in (1, 2, 3) for side in ("LEFT", "RIGHT")]
+        for step in ("ROUND_START", *deals, "ROUND_BET"):
+            await client.play(table, "", threecards.Move(step=threecards.DealerStep(code=f"STEP_CODE_{step}")))
+        before = await client.view(table, "ann")
+        async with Client(THREECARDS, hall.grpc["threecards"]) as direct:
             cutter.swallow = True
             bet = threecards.Move(bet=threecards.Bet(spot=threecards.SPOT_GOLD, amount=70))
             betting = asyncio.create_task(client.play(table, "ann", bet))
@@ -61,7 +62,7 @@ async def test_a_bet_whose_answer_is_lost_is_staked_once(hall):
 
 
 async def test_another_games_port_is_refused_before_any_move(hall):
-    async with Client(battleship, hall.grpc["scopa"]) as client:
+    async with Client(BATTLESHIP, hall.grpc["scopa"]) as client:
         with pytest.raises(Refusal, match="serves scopa") as caught:
             await client.create_match("ann", "bob")
     assert caught.value.code == "WRONG_GAME"
@@ -70,7 +71,7 @@ async def test_another_games_port_is_refused_before_any_move(hall):
 async def test_it_moves_to_the_next_address_when_one_goes_away(hall):
     async with Cutter(hall.grpc["scopa"]) as second, contextlib.AsyncExitStack() as while_first_is_up:
         first = await while_first_is_up.enter_async_context(Cutter(hall.grpc["scopa"]))
-        async with Client(scopa, f"ipv4:{first.address},{second.address}") as client:
+        async with Client(SCOPA, f"ipv4:{first.address},{second.address}") as client:
             match_id = (await client.create_match("ann")).match_id
             events = client.watch(match_id)
             await anext(events)
@@ -81,4 +82,4 @@ async def test_it_moves_to_the_next_address_when_one_goes_away(hall):
 
 def test_it_cannot_be_made_outside_an_event_loop():
     with pytest.raises(RuntimeError, match="no running event loop"):
-        Client(scopa, "127.0.0.1:1")
+        Client(SCOPA, "127.0.0.1:1")

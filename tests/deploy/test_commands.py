@@ -7,8 +7,7 @@ from pathlib import Path
 import jwt
 import pytest
 
-from gamehall.api.battleship.v1 import battleship_pb2 as battleship
-from gamehall.client import Client, Refusal
+from gamehall.client import BATTLESHIP, Client, Refusal
 from tests.support.clients import JsonPlayer
 from tests.support.servers import GAMEHALL, Hall, Process, environment, free_ports, wait_until
 
@@ -41,9 +40,9 @@ async def test_a_secret_may_come_from_a_file_unless_it_is_set(tmp_path, http):
     with Hall(tmp_path, service_key_file=tmp_path / "key", secret_file=tmp_path / "key", secret=secret) as hall:
         ann = await JsonPlayer(http, hall.url, "battleship").login()
         assert jwt.decode(ann.token, secret, ["HS256"])["sub"] == ann.id
-        async with Client(battleship, hall.grpc["battleship"], key="from a file") as client:
+        async with Client(BATTLESHIP, hall.grpc["battleship"], key="from a file") as client:
             assert (await client.describe()).game == "battleship"
-        async with Client(battleship, hall.grpc["battleship"]) as keyless:
+        async with Client(BATTLESHIP, hall.grpc["battleship"]) as keyless:
             with pytest.raises(Refusal, match="service key"):
                 await keyless.describe()
 

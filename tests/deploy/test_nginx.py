@@ -12,10 +12,9 @@ import grpc
 import psutil
 import pytest
 
-from gamehall.api.battleship.v1 import battleship_pb2 as battleship
 from gamehall.api.v1.match_service_pb2 import DescribeRequest, WatchRequest
 from gamehall.api.v1.match_service_pb2_grpc import MatchServiceStub
-from gamehall.client import Client, Refusal
+from gamehall.client import BATTLESHIP, Client, Refusal
 from gamehall.gateway.settings import GatewaySettings
 from gamehall.host.settings import ServiceSettings
 from tests.deploy.image import ROOT
@@ -100,7 +99,7 @@ async def https(tls):
 
 
 def client_of(nginx, tls, key=KEY):
-    return Client(battleship, nginx.grpc["battleship"], key=key, tls=grpc.ssl_channel_credentials(tls.ca.read_bytes()))
+    return Client(BATTLESHIP, nginx.grpc["battleship"], key=key, tls=grpc.ssl_channel_credentials(tls.ca.read_bytes()))
 
 
 def test_the_timeouts_suit_the_default_settings():
@@ -145,7 +144,7 @@ async def test_streams_and_sockets_resume_after_a_cut(hall, nginx, tls, https):
     match_id = await ann.create(seats=[{"playerId": "me"}, {"bot": "default"}])
     before = await ann.socket(match_id, afterSeq=0)
     await before.ask(play={"move": PLACE})
-    async with client_of(nginx, tls) as client, Client(battleship, hall.grpc["battleship"], key=KEY) as direct:
+    async with client_of(nginx, tls) as client, Client(BATTLESHIP, hall.grpc["battleship"], key=KEY) as direct:
         stream = client.watch(match_id, ann.id)
         streamed = [await anext(stream)]
         nginx.cut_everyone()

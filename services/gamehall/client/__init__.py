@@ -2,6 +2,19 @@
 
 from gamehall.api.refusal import Refusal, Status
 from gamehall.client.client import Client
+from gamehall.client.games import BATTLESHIP, OKEY, SCOPA, THREECARDS
 from gamehall.client.messages import Event, GameTypes, Played, Snapshot
 
-__all__ = ["Client", "Event", "GameTypes", "Played", "Refusal", "Snapshot", "Status"]
+__all__ = [
+    "BATTLESHIP",
+    "OKEY",
+    "SCOPA",
+    "THREECARDS",
+    "Client",
+    "Event",
+    "GameTypes",
+    "Played",
+    "Refusal",
+    "Snapshot",
+    "Status",
+]

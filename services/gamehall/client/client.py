@@ -43,7 +43,7 @@ def _new_id() -> str:
 class Client(Generic[OptionsT, MoveT, EventT, ViewT]):
     """Every method either succeeds once or raises `Refusal`. Arguments are the fields of match_service.proto.
 
-    `game` is the game's generated module. An outage may last `patience` seconds; one try may take
+    An outage may last `patience` seconds; one try may take
     `call_seconds`; and a stream is reopened after `silence_seconds` with no event or heartbeat.
     """
 
@@ -84,8 +84,11 @@ class Client(Generic[OptionsT, MoveT, EventT, ViewT]):
         """Which game this is. It is asked before anything else, since another game would misread our bytes."""
         if self._description is None:
             description = await self._retry(self._stub.Describe, rpc.DescribeRequest())
-            if description.types.move != (ours := self._game.Move.DESCRIPTOR.full_name):
-                raise Invalid("WRONG_GAME", f"{self._address} serves {description.game}, which does not take {ours}")
+            for role in ("options", "move", "event", "view"):
+                theirs, ours = getattr(description.types, role), getattr(self._game, role).DESCRIPTOR.full_name
+                if theirs != ours:
+                    message = f"{self._address} serves {description.game}, which uses {theirs}, not {ours}"
+                    raise Invalid("WRONG_GAME", message)
             self._description = description
         return self._description
 
@@ -117,7 +120,7 @@ class Client(Generic[OptionsT, MoveT, EventT, ViewT]):
         request = rpc.CreateMatchRequest(
             match_id=match_id or _new_id(),
             seats=[SeatRequest(player_id=seat) if isinstance(seat, str) else seat for seat in seats],
-            options=b"" if options is None else _encoded(options, self._game.Options),
+            options=b"" if options is None else _encoded(options, self._game.options),
             player_id=player_id,
             player_name=player_name,
             player_count=player_count,
@@ -172,7 +175,7 @@ class Client(Generic[OptionsT, MoveT, EventT, ViewT]):
             match_id=match_id,
             player_id=player_id,
             move_id=move_id or _new_id(),
-            move=_encoded(move, self._game.Move),
+            move=_encoded(move, self._game.move),
             expected_revision=expected_revision,
             dry_run=dry_run,
         )

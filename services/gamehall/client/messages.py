@@ -1,7 +1,7 @@
 """The service's answers, with a game's own messages in place of their bytes."""
 
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 from google.protobuf.message import Message
 from google.protobuf.struct_pb2 import Struct
@@ -15,17 +15,14 @@ EventT = TypeVar("EventT", bound=Message, covariant=True)
 ViewT = TypeVar("ViewT", bound=Message, covariant=True)
 
 
-class GameTypes(Protocol[OptionsT, MoveT, EventT, ViewT]):
-    """A game's four messages. Its generated module, such as `battleship_pb2`, is one of these."""
+@dataclass(frozen=True, slots=True)
+class GameTypes(Generic[OptionsT, MoveT, EventT, ViewT]):
+    """A game's four messages, as its service's Describe names them."""
 
-    @property
-    def Options(self) -> type[OptionsT]: ...
-    @property
-    def Move(self) -> type[MoveT]: ...
-    @property
-    def Event(self) -> type[EventT]: ...
-    @property
-    def View(self) -> type[ViewT]: ...
+    options: type[OptionsT]
+    move: type[MoveT]
+    event: type[EventT]
+    view: type[ViewT]
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +67,7 @@ def typed_event(game: GameTypes[Message, Message, EventT, Message], event: Match
     return Event(
         seq=event.seq,
         at_ms=event.at_ms,
-        game=game.Event.FromString(event.game) if event.HasField("game") else None,
+        game=game.event.FromString(event.game) if event.HasField("game") else None,
         notice=event.notice if event.HasField("notice") else None,
         turn=event.turn if event.HasField("turn") else None,
     )
@@ -81,8 +78,8 @@ def typed_snapshot(game: GameTypes[Message, MoveT, Message, ViewT], seen: GetVie
         match=seen.match,
         revision=seen.revision,
         seat=seen.seat if seen.HasField("seat") else None,
-        view=game.View.FromString(seen.view) if seen.HasField("view") else None,
-        legal_moves=tuple(game.Move.FromString(move) for move in seen.legal_moves),
+        view=game.view.FromString(seen.view) if seen.HasField("view") else None,
+        legal_moves=tuple(game.move.FromString(move) for move in seen.legal_moves),
         settings=seen.settings,
         now_ms=seen.now_ms,
     )
@@ -93,5 +90,5 @@ def typed_result(game: GameTypes[Message, Message, EventT, ViewT], result: PlayR
         revision=result.revision,
         events=tuple(typed_event(game, event) for event in result.events),
         unsaved=result.unsaved,
-        view=game.View.FromString(result.view) if result.HasField("view") else None,
+        view=game.view.FromString(result.view) if result.HasField("view") else None,
     )
