@@ -66,7 +66,7 @@ class Connections:
     def _admit(self, handler: web.RequestHandler, transport: asyncio.Transport) -> None:
         if len(self._open) >= self._settings.max_connections:
             LIMITED.labels("max_connections").inc()
-            transport.abort()
+            _turn_away(transport)
             return
         peer = (transport.get_extra_info("peername") or ("",))[0]
         address = subscriber(peer) if self._settings.rate_limits and not self._addresses.is_proxy(peer) else None
@@ -74,6 +74,11 @@ class Connections:
             if address:
                 self._by_address.take(address)
         except Refusal:
-            transport.abort()
+            _turn_away(transport)
         else:
             self._open[handler] = _Connection(transport, address)
+
+
+def _turn_away(transport: asyncio.Transport) -> None:
+    # Not at once: aiohttp's handler must begin before it hears that the connection is lost.
+    asyncio.get_running_loop().call_soon(transport.abort)

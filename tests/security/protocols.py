@@ -1,0 +1,61 @@
+"""Each socket protocol, as far as the guards care: how to get in, a harmless frame, and the form of an error."""
+
+import json
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tests.support.clients import PATIENCE
+
+GAMES = ("battleship", "scopa", "okey", "threecards")
+
+
+async def call(http, verb, url, token=None, headers=(), **body):
+    headers = dict(headers) | ({"Authorization": f"Bearer {token}"} if token else {})
+    async with http.request(verb, url, json=body or None, headers=headers) as response:
+        return response.status, await response.json(), response.headers
+
+
+async def native_address(http, url, token, headers):
+    _, body, _ = await call(http, "POST", f"{url}/api/v1/battleship/matches", token, headers)
+    return f"{url}/api/v1/battleship/matches/{body['match']['matchId']}/ws?token={token}"
+
+
+async def battleship_address(http, url, token, headers):
+    _, body, _ = await call(http, "POST", f"{url}/battleship/api/newroom", token, headers, roomName="Harbour")
+    return f"{url}/battleship/game?t={token}&r={body['roomId']}"
+
+
+async def scopa_address(http, url, token, headers):
+    return f"{url}/scopa/ws?token={token}"
+
+
+async def okey_address(http, url, token, headers):
+    _, body, _ = await call(http, "POST", f"{url}/okey/v1/rooms", token, headers, name="Salon", player_limit=2)
+    return f"{url}/okey/ws?room_id={body['data']['id']}&name=Ann&token={token}"
+
+
+class Protocol(NamedTuple):
+    address: Callable
+    frame: dict
+    """Gets exactly one answer."""
+    code_of: Callable
+    """The code in a frame that is the protocol's own kind of error."""
+
+
+SCOPA_TEAMS = [[{"type": "human", "name": "Ann"}], [{"type": "human", "name": "Bob"}]]
+PROTOCOLS = {
+    "native": Protocol(native_address, {"id": 7, "view": {}}, lambda f: f.get("id") and f.get("error", {}).get("code")),
+    "battleship": Protocol(
+        battleship_address, {"type": "fire"}, lambda f: f["type"] == "error" and f["msg"] and f.get("code")
+    ),
+    "scopa": Protocol(
+        scopa_address, {"command": "info"}, lambda f: f["infos"][0]["info"] == "error" and f["infos"][0]["data"]["code"]
+    ),
+    "okey": Protocol(okey_address, {"type": "?"}, lambda f: f["type"] == "error" and f["content"]["code"]),
+}
+
+
+async def next_frame(socket):
+    """None once it is closed."""
+    message = await socket.receive(PATIENCE)
+    return json.loads(message.data) if isinstance(message.data, str) else None
