@@ -13,7 +13,7 @@ from gamehall.store.base import Row
 from gamehall.store.opening import open_store
 from tests.store.writes import land, write
 from tests.support.postgres import PASSWORD, query
-from tests.support.servers import GAMEHALL, environment, free_ports
+from tests.support.servers import GAMEHALL, Hall, environment, free_ports
 
 COUNTED = "CREATE TABLE runs (one INTEGER); INSERT INTO runs VALUES (1);"
 
@@ -138,3 +138,15 @@ def test_serve_says_so_in_one_line(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, text=True, timeout=120)
     line = f"gamehall: cannot use PostgreSQL at 127.0.0.1:{port + 1}/hall: Connection refused; check --database\n"
     assert (done.returncode, done.stdout + done.stderr) == (1, line)
+
+
+async def test_two_services_cannot_share_a_data_folder(tmp_path):
+    hall = Hall(tmp_path)
+    service = hall.services["battleship"]
+    try:
+        service.start()
+        with pytest.raises(StartupError, match=r"another battleship service is using .*share a --database"):
+            await open_store("battleship", hall.data, None)
+    finally:
+        service.kill()
+    await (await open_store("battleship", hall.data, None)).close()
