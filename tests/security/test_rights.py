@@ -1,13 +1,16 @@
 """What the host refuses a player whatever the gateway sends, and what no one request can set off."""
 
 import asyncio
+import sys
 from functools import partial
 
 from google.protobuf.empty_pb2 import Empty
 
+from gamehall.adapters.workers import Workers
 from gamehall.api.v1 import match_pb2 as pb
 from gamehall.api.v1 import match_service_pb2 as rpc
 from gamehall.api.v1.records_pb2 import Command
+from gamehall.cli.secret_files import SECRET_FILES
 from gamehall.host import referee
 from gamehall.host.alarm import TICK
 from gamehall.host.bots import Bots
@@ -79,3 +82,13 @@ async def test_a_persons_bot_does_not_queue_behind_matches_of_bots_alone():
     finally:
         bots.close()
     assert finished.index(50) <= 2
+
+
+def test_an_outside_games_process_is_given_no_credential(monkeypatch):
+    for name in (*SECRET_FILES, *SECRET_FILES.values(), "GAMEHALL_GRPC_TLS_KEY"):
+        monkeypatch.setenv(name, "a credential")
+    monkeypatch.setenv("GAMEHALL_TALLY_GOAL", "a setting")
+    told = "text = str(os.environ).encode(); os.write(int(sys.argv[1]), len(text).to_bytes(4) + text)"
+    workers = Workers([sys.executable, "-c", f"import os, sys; {told}"], 60)
+    workers.close()
+    assert (b"a setting" in workers.greeting, b"a credential" in workers.greeting) == (True, False)

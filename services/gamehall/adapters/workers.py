@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import socket
 import struct
 import subprocess
@@ -23,7 +24,7 @@ _START_SECONDS = 60
 # Calls are short, so a free worker usually comes sooner than a new one.
 _WAIT_BEFORE_GROWING_SECONDS = 0.25
 _LENGTH = struct.Struct(">I")
-_CREDENTIALS = ("GAMEHALL_SECRET", "GAMEHALL_SERVICE_KEY", "GAMEHALL_DATABASE")
+_CREDENTIALS = re.compile(r"GAMEHALL_\w*(SECRET|KEY|DATABASE)\w*|PGPASS\w*|OTEL_\w*HEADERS")
 _STDERR = 2
 
 
@@ -65,7 +66,7 @@ class _Worker:
                 stdin=subprocess.DEVNULL,
                 stdout=_STDERR,
                 pass_fds=[theirs.fileno()],
-                env={name: value for name, value in os.environ.items() if name not in _CREDENTIALS},
+                env={name: value for name, value in os.environ.items() if not _CREDENTIALS.fullmatch(name)},
             )
         try:
             self.greeting = receive_frame(self._channel, time.monotonic() + _START_SECONDS)
