@@ -2,7 +2,7 @@
 
 Each candidate is played out against the same guesses at the hidden hands, to the end of the hands
 in play. In a playout nobody looks at another's cards: each takes the most that they can, less what
-they leave for the next player. Once no card is hidden, the rest of the deal is solved exactly.
+they leave for the next player. Once no card is hidden, the rest of the deal is played by minimax.
 """
 
 from functools import lru_cache
