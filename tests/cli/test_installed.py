@@ -1,0 +1,58 @@
+"""The docs' examples, run against gamehall as a user installs it."""
+
+import re
+import subprocess
+
+import pytest
+
+from gamehall.engine.registry import game_names
+from tests.support.servers import Serve, http_status, require_program
+from tests.support.wheel import ROOT, build_wheel, clean_environment, run
+
+
+def examples(page, language, server):
+    code = "\n".join(re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
+    return code.replace(":50051", f":{server.port + 1}").replace(":8080", f":{server.port}")
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    return clean_environment(folder / "venv", build_wheel(folder))
+
+
+def play_the_readme(installed, folder):
+    with Serve(folder, command=[installed / "gamehall"], rate_limits=None) as server:
+        assert all(f"gRPC {game}" in server.output() for game in game_names())
+        assert http_status(f"{server.url}/") == 200
+        command = [installed / "python", "-c", examples("README.md", "python", server)]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    over_grpc, over_sockets = done.stdout.splitlines()
+    assert over_grpc in ("ranks: [1, 2]", "ranks: [2, 1]")
+    assert over_sockets in ("['You win', 'You lose']", "['You lose', 'You win']")
+
+
+def test_the_readmes_games_are_played_on_the_wheel(installed, tmp_path):
+    assert str(ROOT) not in run(installed / "python", "-I", "-c", "import gamehall; print(gamehall.__path__)")
+    play_the_readme(installed, tmp_path)
+
+
+def test_the_api_pages_curl_example(installed, tmp_path):
+    require_program("curl")
+    with Serve(tmp_path, command=[installed / "gamehall"]) as server:
+        output = run("sh", "-c", examples("docs/api.md", "sh", server))
+    assert '"MATCH_STATUS_RUNNING"' in output and '"placed"' in output and '"error"' not in output
+
+
+def test_it_installs_from_a_git_url(tmp_path):
+    require_program("git")
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    play_the_readme(clean_environment(tmp_path / "venv", f"git+{ROOT.as_uri()}"), tmp_path)
+
+
+def test_links_between_the_docs_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r'(?:\]\(|src=")(?!http|#)([^)#"]+)', page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
