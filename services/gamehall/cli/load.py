@@ -151,8 +151,8 @@ class Load:
             await asyncio.sleep(self._next_move_at - time.monotonic())
         sent = time.perf_counter()
         try:
-            await seat.ask({"play": {"move": move}})
-            self._report.add_move(time.perf_counter() - sent)
+            if not (await seat.ask({"play": {"move": move}}))["unsaved"]:
+                self._report.add_move(time.perf_counter() - sent)
         except _Refused as refusal:
             if refusal.status not in _LOST_RACES:
                 raise
