@@ -61,6 +61,9 @@ def compose(request, folder):
 
 
 async def test_compose_plays_every_game_and_keeps_it(compose, http):
+    for path, kind in (("/", "text/html"), ("/web/main.js", "text/javascript")):
+        async with http.get(compose.url + path) as page:
+            assert (page.status, page.content_type) == (200, kind)
     played = await play_every_game(http, compose.url)
     made = [compose.secret(name) for name in ("secret", "service-key", "database-password")]
     assert len(set(made)) == 3 and all(re.fullmatch("[0-9a-f]{64}", each) for each in made)
