@@ -1,7 +1,7 @@
 """100 games and two betting tables go on while their servers fail, and a checker judges what the players saw."""
 
 import asyncio
-import copy
+import pickle
 import signal
 from collections import Counter
 
@@ -225,7 +225,9 @@ DOCTORINGS = [
 @pytest.mark.parametrize(("kind", "which", "doctor"), DOCTORINGS)
 def test_the_checker_catches_a_doctored_history(histories, kind, which, doctor):
     clocked = next(match for match in histories if "timedOut" in map(kind_of, match[0].events))
-    match = copy.deepcopy({"clocked": clocked, "plain": histories[GAMES - 1], "table": histories[-1]}[which])
+    match = pickle.loads(
+        pickle.dumps({"clocked": clocked, "plain": histories[GAMES - 1], "table": histories[-1][:1]}[which])
+    )
     assert violations(match) == []
     doctor(match)
     assert kind in {violation.partition(":")[0] for violation in violations(match)}

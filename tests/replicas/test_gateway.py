@@ -19,7 +19,7 @@ from gamehall.gateway.upstream import Upstream
 from tests.replicas.cluster import Cluster
 from tests.support.backend import Backend
 from tests.support.battleship import ALL_CELLS, PLACE, fire
-from tests.support.clients import JsonPlayer, eventually
+from tests.support.clients import JsonPlayer, eventually, refused
 from tests.support.servers import SECRET, Serve, http_status
 
 
@@ -130,14 +130,19 @@ async def test_players_notice_nothing_as_replicas_drain_die_freeze_and_return(cl
     await asyncio.to_thread(first.start)
     await until_watchers(cluster, [2, 2])
 
+    (on_turn,) = (await duels[1].sockets[0].ask(view={}))["match"]["turn"]["seats"]
     second.popen.send_signal(signal.SIGSTOP)
     try:
+        # The frozen replica holds this too, and by the time it thaws the move would be legal.
+        with refused("NOT_YOUR_TURN"):
+            await duels[1].sockets[1 - on_turn].ask(play={"move": fire("J10")})
         await play_on()
         assert await watchers_at(cluster, 0) == 4
         assert await asyncio.to_thread(http_status, f"{cluster.urls[0]}/readyz") == 200
     finally:
         second.popen.send_signal(signal.SIGCONT)
     await until_watchers(cluster, [2, 2])
+    assert (await duels[1].sockets[0].ask(view={}))["match"]["turn"]["seats"] == [1 - on_turn]
 
     second.kill()
     await play_on()
