@@ -158,6 +158,25 @@ async def test_players_notice_nothing_as_replicas_drain_die_freeze_and_return(cl
         await duel.close()
 
 
+async def test_what_a_replica_drops_on_waking_is_sent_again(cluster, http, postgres):
+    duel = await Duel().open(http, cluster.urls, "paused")
+    replicas = cluster.replicas["battleship"]
+    # Every replica stands still in the middle of this request, as when their machine is paused.
+    postgres.freeze()
+    try:
+        asked = asyncio.create_task(duel.sockets[0].ask(view={}))
+        await asyncio.sleep(0.2)
+        for replica in replicas:
+            replica.popen.send_signal(signal.SIGSTOP)
+    finally:
+        postgres.thaw()
+    await asyncio.sleep(2.6)
+    for replica in replicas:
+        replica.popen.send_signal(signal.SIGCONT)
+    assert (await asked)["match"]["matchId"] == "paused"
+    await duel.close()
+
+
 async def test_a_gateway_that_drains_costs_one_resume(cluster, http):
     duel = await Duel().open(http, cluster.urls, "drained")
     await duel.shoot()

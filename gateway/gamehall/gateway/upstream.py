@@ -265,6 +265,9 @@ class Upstream:
                         self._fail(watch, Refusal(Status.INTERNAL, "INTERNAL", "the gateway failed; see its log"))
                 continue
             result = payload if kind == REPLY_KIND_RESPONSE else _refusal(Failure.FromString(payload))
+            if isinstance(result, Refusal) and result.code == "STALLED":
+                # The replica ends this link on our next message, and then everything is sent again.
+                continue
             try:
                 if call := self._calls.pop(call_id, None):
                     call.answer(result)
