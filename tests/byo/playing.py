@@ -1,9 +1,14 @@
 """Plays matches of any game over gRPC."""
 
+import contextlib
+import io
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 from gamehall.api.v1 import match_pb2 as pb
+from gamehall.cli.main import main
 from tests.support.servers import GAMEHALL, environment
 
 
@@ -20,8 +25,24 @@ async def play_on(backend, match_id, moves=10_000):
 
 
 def gamehall(*arguments, env=None):
-    command = [*GAMEHALL, *map(str, arguments)]
-    return subprocess.run(command, env=env or environment(), capture_output=True, text=True, timeout=200, check=False)
+    """Run a command. Unless it needs an environment of its own, it is spared the start of a process."""
+    arguments = list(map(str, arguments))
+    if env:
+        return subprocess.run(
+            [*GAMEHALL, *arguments], env=env, capture_output=True, text=True, timeout=200, check=False
+        )
+    with (
+        mock.patch("sys.argv", ["gamehall", *arguments]),
+        mock.patch.dict("os.environ", environment(), clear=True),
+        contextlib.redirect_stdout(io.StringIO()) as out,
+        contextlib.redirect_stderr(io.StringIO()) as err,
+        # The command runs an event loop of its own.
+        ThreadPoolExecutor(1) as thread,
+    ):
+        ending = thread.submit(main).exception()
+    if not isinstance(ending, SystemExit):
+        raise ending
+    return subprocess.CompletedProcess(arguments, ending.code or 0, out.getvalue(), err.getvalue())
 
 
 def gamehall_json(*arguments, env=None):

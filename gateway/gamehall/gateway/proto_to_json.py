@@ -13,10 +13,11 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
-Convert = Callable[[Any], Any]
+from gamehall.api.json_reader import JSON_TEXT, is_map, is_well_known
 
-JSON_TEXT = "gamehall.api.v1.JsonText"
-"""Stands for the JSON value that it holds."""
+__all__ = ["JSON_TEXT", "is_map", "is_well_known", "to_json"]
+
+Convert = Callable[[Any], Any]
 
 _printers: dict[Descriptor, Convert] = {}
 
@@ -25,15 +26,6 @@ def to_json(message: Message) -> Any:
     """A value for orjson. Empty lists and maps in it are shared, so leave them unchanged."""
     descriptor: Any = message.DESCRIPTOR
     return (_printers.get(descriptor) or _printer(descriptor))(message)
-
-
-def is_map(field: FieldDescriptor) -> bool:
-    return field.message_type is not None and field.message_type.GetOptions().map_entry
-
-
-def is_well_known(descriptor: Descriptor) -> bool:
-    """These have JSON forms of their own, which are left to json_format."""
-    return bool(descriptor.file.package == "google.protobuf")
 
 
 def _printer(descriptor: Descriptor) -> Convert:

@@ -80,6 +80,7 @@ def renaming_changes_no_play(run: Run) -> None:
 
 def other_settings_stay(run: Run) -> None:
     engine, data = run.trial.engine, run.positions[0].data
+    settings_are_json(run)
     before = dict(engine.player_settings(data, 0))
     if not before:
         raise Inapplicable("the game has no settings")
@@ -105,7 +106,7 @@ def settings_are_json(run: Run) -> None:
                 raise TypeError
             json.dumps(dict(settings), allow_nan=False)
         except (TypeError, ValueError):
-            raise Breach("player_settings gave something other than JSON values by name") from None
+            raise Breach("player_settings gave something other than JSON values by name", "player_settings") from None
 
 
 def each_seat_has_a_rank(run: Run) -> None:

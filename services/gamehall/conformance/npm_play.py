@@ -115,9 +115,10 @@ class NpmRun:
         for number in range(MAX_MOVES):
             if self.is_over(data):
                 break
-            seats = [seat for seat in self.current(data) if seat in range(self.players)]
+            current = self.current(data)
+            seats = [seat for seat in current if seat in range(self.players)]
             if not seats:
-                raise Breach("currentPlayer names no player, although the game has not ended", "currentPlayer")
+                raise Breach(f"currentPlayer gave {current!r:.100}, and the game has not ended", "currentPlayer")
             if (made := self._move(data, random.choice(seats), random, str(number))) is None:
                 break
             yield made[0]

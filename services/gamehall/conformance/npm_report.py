@@ -130,7 +130,8 @@ def _drops(run: NpmRun) -> None:
     for data, _, _ in run.sample(2):
         if run.is_over(data):
             continue
-        for seat in {random.choice(run.current(data) or [0]), random.below(run.players)}:
+        current = [seat for seat in range(run.players) if seat in run.current(data)]
+        for seat in {random.choice(current or [0]), random.below(run.players)}:
             dropped = run.change("dropPlayer", data, seat)
             _expect_not_current(run, dropped, seat)
             try:
@@ -207,25 +208,29 @@ def _rename(run: NpmRun) -> None:
 @_rule("setPlayerSettings", "settings that are not named stay")
 def _set_settings(run: NpmRun) -> None:
     data = run.start
-    known = run.ask("playerSettings", data, 0).value
-    known = known if isinstance(known, dict) else {}
+    known = _settings_of(run, data)
     # Each flag is turned over in turn, so that a later change that resets it shows.
     changes = [{key: not value if isinstance(value, bool) else value} for key, value in known.items()]
     for change in [*(changes or [{"first": True}, {"second": True}]), {}]:
-        before = run.ask("playerSettings", data, 0).value or {}
+        before = _settings_of(run, data)
         try:
             data = run.attempt("setPlayerSettings", data, 0, change).text
         except Thrown:
             continue
-        after = run.ask("playerSettings", data, 0).value if data else None
-        if not data or any((after or {}).get(key) != value for key, value in before.items() if key not in change):
+        after = _settings_of(run, data) if data else {}
+        if not data or any(after.get(key) != value for key, value in before.items() if key not in change):
             raise Breach(f"setPlayerSettings of {list(change)} lost other settings, or returned no data")
 
 
 @_rule("playerSettings", "settings are an object")
 def _settings(run: NpmRun) -> None:
-    if not isinstance(settings := run.ask("playerSettings", run.start, 0).value, dict | None):
-        raise Breach(f"playerSettings gave {settings!r:.100}")
+    _settings_of(run, run.start)
+
+
+def _settings_of(run: NpmRun, data: str) -> dict[str, Any]:
+    if not isinstance(settings := run.ask("playerSettings", data, 0).value, dict | None):
+        raise Breach(f"playerSettings gave {settings!r:.100}", "playerSettings")
+    return settings or {}
 
 
 @_rule("rankings", "each player has a rank, and the best is 1")
@@ -272,7 +277,8 @@ def _messages(run: NpmRun) -> None:
         lines = drained.get("messages") if isinstance(drained, dict) and drained.get("data") else None
         if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
             raise Breach("messages gave something other than {messages: string[], data}")
-        if (run.ask("messages", json.dumps(drained["data"])).value or {}).get("messages"):
+        again = run.ask("messages", json.dumps(drained["data"])).value
+        if not isinstance(again, dict) or again.get("messages"):
             raise Breach("messages gave lines again that it had given already")
 
 

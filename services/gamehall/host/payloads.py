@@ -1,11 +1,12 @@
 """A game's messages as JSON, in the form that the native API prints."""
 
 import json
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
+from gamehall.api.json_reader import from_json
 from gamehall.api.refusal import Invalid
 from gamehall.api.v1.json_text_pb2 import JsonText
 
@@ -19,15 +20,9 @@ def to_value(message: Message) -> Any:
 
 
 def from_value(message_type: type[MessageT], value: Any, what: str) -> MessageT:
-    message = message_type()
     try:
-        if isinstance(message, JsonText):
-            message.text = json.dumps(value, separators=(",", ":"), allow_nan=False)
-        elif isinstance(value, dict) or message.DESCRIPTOR.file.package == "google.protobuf":
-            json_format.ParseDict(value, message)
-        else:
-            raise TypeError("it must be an object")
-    except (json_format.ParseError, TypeError, ValueError, OverflowError, RecursionError) as error:
-        cause = " ".join(str(error).split())[:300]
-        raise Invalid("MALFORMED", f"{what} is not a valid {message.DESCRIPTOR.full_name}: {cause}") from None
-    return message
+        if message_type.DESCRIPTOR is JsonText.DESCRIPTOR:
+            return cast(MessageT, JsonText(text=json.dumps(value, separators=(",", ":"), allow_nan=False)))
+        return from_json(message_type, value, what)
+    except (ValueError, OverflowError, RecursionError):
+        raise Invalid("MALFORMED", f"{what} is nested too deeply, or has a number or text that is not valid") from None

@@ -47,9 +47,9 @@ def read_setup(engine: AnyEngine, value: Json) -> Setup:
 
 def read_action(engine: AnyEngine, value: Json) -> Action:
     moves = {key: value[key] for key in ("move", "operate") if key in value}
-    action = from_value(Action, {key: each for key, each in value.items() if key not in moves}, "an action")
+    action = from_value(Action, {key: each for key, each in value.items() if key not in moves}, "action")
     for key, move in moves.items():
-        setattr(action, key, from_value(engine.move_type, move, "a move").SerializeToString())
+        setattr(action, key, from_value(engine.move_type, move, "move").SerializeToString())
     return action
 
 

@@ -90,7 +90,7 @@ def _check_result(engine: AnyEngine, data: GameData[Any], match: pb.Match, annou
         raise Illegal("RESULT_MISMATCH", "the match says that it finished, but its moves reach no result")
     scores = list(engine.scores(data))
     rankings = list(engine.rankings(data)) if match.status == pb.MATCH_STATUS_FINISHED else []
-    endings = [from_value(pb.Ended, each, "the end") for each in announced]
+    endings = [from_value(pb.Ended, each, "ended") for each in announced]
     if [each.status for each in endings] != ([match.status] if match.status >= pb.MATCH_STATUS_FINISHED else []):
         raise Illegal("RESULT_MISMATCH", "the match's status is not the one that was announced")
     claims: list[pb.Match | pb.Ended] = [match, *endings]
@@ -130,7 +130,7 @@ class _Rerun:
     def _recorded(self, event: Json) -> Json:
         forms = {"public": event.get("public", {}), **event.get("private", {})}
         return {
-            audience: to_value(from_value(self._engine.event_type, form["game"], "an event"))
+            audience: to_value(from_value(self._engine.event_type, form["game"], "event"))
             for audience, form in forms.items()
             if "game" in form
         }
