@@ -13,11 +13,11 @@ const { EngineService } = grpc.loadPackageDefinition(definition).gamehall.api.v1
 
 function connect(game, settings = {}) {
   const { env } = process;
-  const variable = `GAMEHALL_ENGINE_${game.toUpperCase().replaceAll("-", "_")}`;
+  const variable = `HALL_ENGINE_${game.toUpperCase().replaceAll("-", "_")}`;
   const address = settings.address || env[variable] || (PORTS[game] && `127.0.0.1:${PORTS[game]}`);
   if (!address) throw new Error(`set ${variable} to the address of ${game}'s service`);
-  const key = settings.key || env.GAMEHALL_ENGINE_KEY;
-  const authority = settings.ca || env.GAMEHALL_ENGINE_CA;
+  const key = settings.key || env.HALL_ENGINE_KEY;
+  const authority = settings.ca || env.HALL_ENGINE_CA;
   const credentials = authority ? grpc.credentials.createSsl(readFileSync(authority)) : grpc.credentials.createInsecure();
   const client = new EngineService(address, credentials, { "grpc.max_reconnect_backoff_ms": 1000 });
 

@@ -16,7 +16,9 @@ def test_its_proto_is_the_services():
 def test_it_plays_three_games_and_keeps_the_contract(tmp_path):
     module = npm_install(MODULE, tmp_path / "module")
     with Hall(tmp_path, ("battleship", "scopa", "okey"), service_key=KEY) as hall:
-        env = environment(engine_key=KEY, **{f"engine_{game}": where for game, where in hall.grpc.items()})
+        env = environment() | {
+            f"HALL_ENGINE_{name.upper()}": value for name, value in {"key": KEY, **hall.grpc}.items()
+        }
         done = subprocess.run(["npm", "test"], cwd=module, env=env, capture_output=True, text=True, check=False)
         assert (done.returncode, " pass 7" in done.stdout) == (0, True), done.stdout + done.stderr
         checked = gamehall("check", f"npm:{module},players=2", "--games", 1, "--options", '{"targetScore": 2}', env=env)

@@ -21,7 +21,8 @@ const { setup, steps } = JSON.parse(require("fs").readFileSync(process.argv[2]))
 (async () => {
   let data = await engine.init(setup.players, [], setup.options, setup.seed);
   for (const { seat, move, setMetaData } of steps.flatMap((step) => step.actions)) {
-    data = move ? await engine.move(data, move, seat) : engine.setPlayerMetaData(data, seat, { name: setMetaData.name });
+    if (move) data = await engine.move(data, move, seat);
+    else data = engine.setPlayerMetaData(data, seat, { name: setMetaData.name });
     data = JSON.parse(JSON.stringify(engine.messages(data).data));
   }
   console.log(JSON.stringify(engine.stripSecret(data, 0)));

@@ -1,4 +1,4 @@
-// Needs the three games' services: `gamehall serve`, or the addresses in GAMEHALL_ENGINE_<GAME>.
+// Needs the three games' services: `gamehall serve`, or the addresses in HALL_ENGINE_<GAME>.
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
 
@@ -58,7 +58,7 @@ for (const setup of GAMES) {
     assert.notDeepEqual(engine.stripSecret(data, player).view, engine.stripSecret(data).view);
     assert.deepEqual(engine.logSlice(data, { player: -1, start: 0 }), engine.logSlice(data, { start: 0 }));
     assert.ok(!JSON.stringify(engine.stripSecret(data, player)).includes(data.packed));
-    const key = process.env.GAMEHALL_ENGINE_KEY;
+    const key = process.env.HALL_ENGINE_KEY;
     assert.ok(!key || !(JSON.stringify(data) + Buffer.from(data.packed, "base64")).includes(key));
 
     await assert.rejects(engine.move(data, { fly: true }, player), { status: "INVALID_ARGUMENT", message: /fly/ });

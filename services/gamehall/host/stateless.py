@@ -106,7 +106,7 @@ class CarriedGame:
             )
         encoded = packed.SerializeToString(deterministic=True)
         if len(encoded) > MAX_DATA_BYTES:
-            raise Refusal(Status.RESOURCE_EXHAUSTED, "DATA_TOO_LARGE", f"a game's data may take {MAX_DATA_BYTES} bytes")
+            raise Refusal(Status.OUT_OF_RANGE, "DATA_TOO_LARGE", f"a game's data may take {MAX_DATA_BYTES} bytes")
         return encoded
 
     def answer(self, form: rpc.AnswerForm) -> dict[str, Any]:
