@@ -4,7 +4,6 @@ Days of rounds are played by the real host and SQLite store under a clock that j
 with fsync off. Restarts are then timed on a real service process.
 """
 
-import asyncio
 import contextlib
 import gc
 import sqlite3
@@ -16,6 +15,7 @@ from pathlib import Path
 from unittest import mock
 
 import psutil
+import uvloop
 
 from gamehall.api.threecards.v1 import threecards_pb2 as pb
 from gamehall.api.v1 import match_service_pb2 as rpc
@@ -155,7 +155,7 @@ async def idle_disk(folder):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        missed = asyncio.run(ageing(Path(folder))) + asyncio.run(idle_disk(Path(folder)))
+        missed = uvloop.run(ageing(Path(folder))) + uvloop.run(idle_disk(Path(folder)))
     if missed:
         sys.exit(f"Missed: {'; '.join(missed)}")
 
