@@ -212,6 +212,9 @@ class Socket:
         except TimeoutError:
             transport.abort()
         self._congestion = None
+        if transport.is_closing():
+            # The requests that it has queued would be answered to nobody.
+            self.close()
         for watch in self.watches:
             watch.set_paused(False)
 
