@@ -75,8 +75,9 @@ def groups(rack: bytes, faces: Faces, *, classic: bool = False) -> Iterator[tupl
             slots = list(stretch)
             first, end = slots[0], slots[-1] + 1
             found = _melds_in(rack, first, end, faces, classic)
-            if not found and first < ROW < end:
-                found = _melds_in(rack, first, ROW, faces, classic) + _melds_in(rack, ROW, end, faces, classic)
+            if first < ROW < end:
+                upper, lower = _melds_in(rack, first, ROW, faces, classic), _melds_in(rack, ROW, end, faces, classic)
+                found = upper + lower if (upper and lower) or not found else found
             yield from found
 
 
@@ -95,14 +96,22 @@ def arranged(melds: Sequence[Meld], hand: Collection[int], faces: Faces) -> byte
     pairs = all(len(block) == 2 for block in blocks)
     order = (lambda tile: faces.face[tile]) if pairs else (lambda tile: (faces.color[tile], faces.number[tile]))
     rest = bytes(sorted(sorted(set(hand) - set(b"".join(blocks))), key=order))
-    while True:
-        for count in range(min(len(blocks), (ROW + 1) // 3), -1, -1):
-            for upper in combinations(blocks, count):
-                if rack := _two_rows(upper, [block for block in blocks if block not in upper], rest):
-                    return rack
-        if not pairs:
-            return filled(_GAP.join([*blocks, rest]))
-        blocks[-2:] = [blocks[-2] + blocks[-1]]
+    wanted = {frozenset(block) for block in blocks}
+    for rack in _layouts(blocks, rest, pairs):
+        # Where the two rows meet, tiles can run together into some other meld.
+        if wanted <= {frozenset(meld.tiles) for _, meld in groups(rack, faces, classic=True)}:
+            return rack
+    return filled(b"".join([*blocks, rest]))
+
+
+def _layouts(blocks: list[bytes], rest: bytes, pairs: bool) -> Iterator[bytes]:
+    """Ways to share the blocks between the rows. Pairs give up their gaps if they must."""
+    for joined in range(1, max(len(blocks), 1) + 1 if pairs else 2):
+        parts = [part for part in (b"".join(blocks[:joined]), *blocks[joined:]) if part]
+        for count in range(min(len(parts), (ROW + 1) // 3), -1, -1):
+            for upper in combinations(parts, count):
+                if rack := _two_rows(upper, [part for part in parts if part not in upper], rest):
+                    yield rack
 
 
 def _two_rows(upper: Sequence[bytes], lower: Sequence[bytes], rest: bytes) -> bytes | None:

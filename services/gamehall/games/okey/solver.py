@@ -9,7 +9,7 @@ face is either left over or in a meld, which splits the search. Three facts keep
 - Faces that can no longer be in any meld are struck out, which merges states and tightens the bound.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -38,8 +38,6 @@ class _Pattern(NamedTuple):
     worth: int
     low: int
     """A run's lowest face, or 0 for a set."""
-    spare_front: int
-    """A run's lowest face as a bit, if an okey there would do better at the other end."""
 
 
 _IMPOSSIBLE = -(1 << 30)
@@ -50,6 +48,10 @@ _WRAP = 4 * HIGHEST
 _PLANE_0, _PLANE_1, _PLANE_2, _PLANE_3 = (
     sum(0xF << 4 * number for number in range(1, HIGHEST + 1) if number >> k & 1) * (1 + (1 << 60)) for k in range(4)
 )
+_FACES = range(4 * (HIGHEST + 1))
+# For a hand's highest face: those that a meld with it can have, and the most that okeys can be worth.
+_NEIGHBOURS = [(0xF << (top & ~3) | 0x11111 << top >> 16 | (0x10 << top % 4) * (top >= 44)) & ~0xF for top in _FACES]
+_OKEYS_AT_MOST = [[sum(min(HIGHEST, top // 4 + 1 + n) for n in range(okeys)) for top in _FACES] for okeys in range(3)]
 
 
 def best_melds(
@@ -96,8 +98,8 @@ def best_pairs(hand: Sequence[int], faces: Faces, *, keep_one: bool = False, usi
 
 def _search(once: int, twice: int, okeys: int, goal: Goal, keep_one: bool, needed: int) -> list[_Pattern]:
     per_point, per_tile, classic = goal
-    runs, sets = _runs(goal), _sets(goal)
-    ceilings: dict[tuple[int, int, int], int] = {}
+    choices = _choices(goal)
+    ceilings: dict[int, int] = {}
     path: list[_Pattern] = []
     best_path: list[_Pattern] = []
     best = 0
@@ -116,29 +118,24 @@ def _search(once: int, twice: int, okeys: int, goal: Goal, keep_one: bool, neede
                 best, best_path = gained, path.copy()
             return 0
         top, both = once.bit_length() - 1, once | twice << 60
-        key = (both, okeys + 4 * owed, needed)
+        # No face has the number 0, which leaves four bits free.
+        key = both | okeys | owed << 2 | (needed > 0) << 3
         limit = ceilings.get(key)
         if limit is None:
             points = (both & _PLANE_0).bit_count() + 2 * (both & _PLANE_1).bit_count()
             points += 4 * (both & _PLANE_2).bit_count() + 8 * (both & _PLANE_3).bit_count()
-            points += okeys * min(HIGHEST, (top >> 2) + okeys)
-            limit = per_point * points + per_tile * (both.bit_count() + okeys - owed)
+            limit = per_point * (points + _OKEYS_AT_MOST[okeys][top]) + per_tile * (both.bit_count() + okeys - owed)
         if gained + limit <= best:
             return limit
         found = _IMPOSSIBLE
-        for patterns in (sets[top][once >> (top & ~3) & 0xF], runs[top]):
-            for pattern in patterns:
-                used, size, worth, _, spare_front = pattern
-                left = okeys - size + (used & once).bit_count()
-                if left < 0 or spare_front & ~once:
-                    continue
-                path.append(pattern)
-                worth += ceiling(once & ~used | twice & used, twice & ~used, left, owed, needed & ~used, gained + worth)
-                path.pop()
-                if worth > found:
-                    found = worth
-                    if found >= limit and gained + limit <= best:
-                        return limit
+        for used, left, worth, pattern in choices[once & _NEIGHBOURS[top] | okeys]:
+            path.append(pattern)
+            worth += ceiling(once & ~used | twice & used, twice & ~used, left, owed, needed & ~used, gained + worth)
+            path.pop()
+            if worth > found:
+                found = worth
+                if gained + limit <= best:
+                    return limit
         if needed != (bit := 1 << top):
             found = max(found, ceiling(once ^ bit, twice & ~bit, okeys, False, needed, gained))
         ceilings[key] = found = min(found, limit)
@@ -162,39 +159,51 @@ def _usable(held: int, okeys: int, classic: bool) -> int:
     return in_run | in_run >> _WRAP & _ONES | in_set * 0xF
 
 
-@cache
-def _runs(goal: Goal) -> list[list[_Pattern]]:
-    """For each face, the runs that have only okeys above it, or in classic a final 1."""
+class _Choices(dict[int, list[tuple[int, int, int, _Pattern]]]):
+    """From a face, its held neighbours and the okeys, to each meld's (faces, okeys left, worth, pattern).
+
+    The table fills as it is used. Melds that spare the okeys come first, which finds a good bound early.
+    """
+
+    def __init__(self, goal: Goal) -> None:
+        self._goal = goal
+
+    def __missing__(self, key: int) -> list[tuple[int, int, int, _Pattern]]:
+        held, okeys = key & ~0xF, key & 0xF
+        found = [
+            (pattern.faces, left, pattern.worth, pattern)
+            for pattern in (*_sets(held, self._goal), *_runs(held, self._goal))
+            if (left := okeys - pattern.size + (pattern.faces & held).bit_count()) >= 0
+        ]
+        self[key] = sorted(found, key=lambda choice: (-choice[1], choice[3].size))
+        return self[key]
+
+
+_choices = cache(_Choices)
+
+
+def _runs(held: int, goal: Goal) -> Iterator[_Pattern]:
+    """Runs through the highest face. Above it come only okeys, or in classic a final 1."""
+    number, color = divmod(held.bit_length() - 1, 4)
     last = HIGHEST + goal.classic
-    table: list[list[_Pattern]] = [[] for _ in range(4 * (HIGHEST + 1))]
-    for face in range(4, len(table)):
-        number, color = divmod(face, 4)
-        for high in range(number, last + 1):
-            if min(high, HIGHEST) - number > 2:
-                continue
-            for low in range(max(high - 4, 1), min(high - 2, number) + 1):
+    for high in range(number, min(number + 3, last) + 1):
+        for low in range(max(high - 4, 1), min(high - 2, number) + 1):
+            # An okey in front would do better at the other end, if there is room.
+            if high == last or held >> 4 * low + color & 1:
                 numbers = range(low, high + 1)
                 bits = sum(1 << 4 * ((each - 1) % HIGHEST + 1) + color for each in numbers)
                 worth = goal.per_point * sum(numbers) + goal.per_tile * len(numbers)
-                front = 4 * low + color
-                table[face].append(_Pattern(bits, len(numbers), worth, front, 1 << front if high < last else 0))
-    return table
+                yield _Pattern(bits, len(numbers), worth, 4 * low + color)
 
 
-@cache
-def _sets(goal: Goal) -> list[list[list[_Pattern]]]:
-    """For each face and the colors held of its number, the sets that have it."""
-    table: list[list[list[_Pattern]]] = [[[] for _ in range(16)] for _ in range(4 * (HIGHEST + 1))]
-    for face in range(4, len(table)):
-        number, color = divmod(face, 4)
-        worth = goal.per_point * number + goal.per_tile
-        for held in range(1 << color, 2 << color):
-            for colors in range(held, (1 << color) - 1, -1):
-                for size in (3, 4):
-                    okeys = size - colors.bit_count()
-                    if not colors & ~held and (okeys == 0 or (0 < okeys <= 2 and colors == held)):
-                        table[face][held].append(_Pattern(colors << 4 * number, size, size * worth, 0, 0))
-    return table
+def _sets(held: int, goal: Goal) -> Iterator[_Pattern]:
+    """Sets with the highest face. Okeys join only when every held color is in."""
+    number, color = divmod(held.bit_length() - 1, 4)
+    present = held >> 4 * number
+    for colors in range(1 << color, present + 1):
+        for size in (3, 4):
+            if not colors & ~present and (colors.bit_count() == size or (colors == present != 0xF)):
+                yield _Pattern(colors << 4 * number, size, size * (goal.per_point * number + goal.per_tile), 0)
 
 
 def _deal_out(patterns: Sequence[_Pattern], hand: Sequence[int], faces: Faces, using: int | None) -> list[Meld]:
@@ -204,7 +213,7 @@ def _deal_out(patterns: Sequence[_Pattern], hand: Sequence[int], faces: Faces, u
     for tile in sorted(hand, key=lambda tile: (tile == using, -tile)):
         (okeys if tile in faces.okeys else copies.setdefault(faces.face[tile], [])).append(tile)
     melds = []
-    for used, size, _, low, _ in patterns:
+    for used, size, _, low in patterns:
         if low:
             wanted = [face if face < _WRAP + 4 else face - _WRAP for face in range(low, low + 4 * size, 4)]
             melds.append(Meld(RUN, tuple((copies.get(f) or okeys).pop() for f in wanted), low % 4 + 1, low // 4))

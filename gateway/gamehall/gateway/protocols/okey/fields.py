@@ -1,7 +1,5 @@
 """Reads JSON values as clients really send them: numbers as text, any letter case, stray spaces."""
 
-import contextlib
-import math
 import re
 
 from gamehall.api.refusal import Invalid
@@ -24,9 +22,7 @@ def present(value: object, field: str) -> object:
 def number(value: object, field: str) -> float:
     value = present(value, field)
     if type(value) in (int, float) or (isinstance(value, str) and _DECIMAL.fullmatch(value.strip())):
-        with contextlib.suppress(OverflowError):
-            if math.isfinite(result := float(str(value))):
-                return result
+        return float(str(value))
     raise Invalid("WRONG_TYPE", f"{field} must be a number", field=field)
 
 

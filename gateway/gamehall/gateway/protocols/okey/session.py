@@ -155,7 +155,7 @@ class Session:
         """Nobody waits for those who have gone. A bot keeps a seat that it had, and others are freed."""
         invited = {seat.player_id for seat in following.seats if seat.invited}
         for seat in list(ended.seats):
-            if seat.player_id in invited and not seat.connected:
+            if seat.player_id in invited and (seat.bot or not seat.connected):
                 # Another player's socket may be doing the same.
                 with contextlib.suppress(Refusal):
                     leave = rpc.LeaveMatchRequest(match_id=following.match_id, player_id=seat.player_id)
