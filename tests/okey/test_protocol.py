@@ -3,6 +3,7 @@
 import pytest
 
 from gamehall.api.okey.v1 import okey_pb2 as pb
+from gamehall.gateway.protocols.okey.actions import NAMES
 from tests.okey.client import Client, ids, new_room, sent
 from tests.okey.notation import FIVE_PAIRS, OPENING, WHOLE_HAND, deck, groups, tile, tiles
 from tests.support.backend import Backend
@@ -307,6 +308,25 @@ async def test_a_newcomer_takes_the_seat_of_one_who_does_not_play_again(hall, ht
     await Client(http, hall.url, ann.room_id, "Cem").connect()
     await ann.until(6)
     assert [player["name"] for player in ann.state["players"]] == ["Cem", "Ann"]
+
+
+async def test_a_bot_keeps_a_leavers_seat_in_the_next_match(dealt):
+    ann, bob = await dealt(f"{WHOLE_HAND} r5", "")
+    await bob.move(2)
+    await ann.until(2)
+    await ann.move(10, tiles=listed(WHOLE_HAND))
+    await ann.move(12, "endRound")
+    await bob.until_closed()
+    await ann.move(1000, 6)
+    assert [(each["uniqueId"], each["isBot"]) for each in ann.state["players"]] == [("bot-1", True), (ann.id, False)]
+
+
+def test_the_action_codes_keep_their_numbers():
+    first = """DistributedTiles JoinRoom LeaveRoom RejoinRoom KickedRoom Timeout StartGame DiscardTile DrawFromMiddle
+        DrawFromDiscard OpenSet MergeSet FinishGame FinishGameWithOkey DistributedTilesPairs OpenSetPairs UndoTiles
+        TileMove AutoMergeSet AutoMergeSetPairs UndoActions"""
+    others = {1000: "StartNewGame", 99999: "GetWinningHand", 999999: "GetWinningHandPairs"}
+    assert dict(enumerate(first.split())) | others == NAMES
 
 
 async def test_rejoining_restores_the_seat_with_its_provisional_melds(http, dealt):

@@ -63,7 +63,7 @@ async def test_four_clients_play_three_rounds_with_a_timeout_and_a_rejoin(hall, 
         await client.connect()
         assert (client.arrival, client.hand) == (3, hand)
 
-    room = await new_room(http, hall.url, player_limit=4, rounds=3, turn=4)
+    room = await new_room(http, hall.url, player_limit=4, rounds=3, turn=5)
     clients = [await Client(http, hall.url, room, name).connect() for name in ("Ayşe", "Bora", "Cem", "Defne")]
     quirks = [None, once(lambda client: client.until(5)), once(rejoin), None]
     results = await asyncio.gather(*map(play, clients, quirks))
