@@ -124,7 +124,12 @@ class GameServer:
             else:
                 self._methods.call(name, request, False, answer)
             result = await future
-            return await abort(context, result) if isinstance(result, Refusal) else result
+            if isinstance(result, bytes):
+                return result
+            # Tracebacks make cycles, which would keep the request until the next full collection.
+            result.__traceback__ = result.__context__ = None
+            del request
+            await abort(context, result)
 
         async def stream(request: bytes, context: Context) -> None:
             await self._until_drained(context, _relay(self._methods.streams[name](request), context))
