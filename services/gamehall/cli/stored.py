@@ -15,6 +15,7 @@ from gamehall.host.creation import is_match_id
 from gamehall.host.settings import ServiceSettings
 from gamehall.store.base import Store
 from gamehall.store.opening import open_store
+from gamehall.store.sqlite import SqliteStore
 
 MatchArgument = Annotated[
     str, typer.Argument(metavar="MATCH", help="The match's id, or GAME/ID if several games have one by that id.")
@@ -31,7 +32,11 @@ def place(settings: ServiceSettings) -> str:
 
 @contextlib.asynccontextmanager
 async def reading(name: str, settings: ServiceSettings) -> AsyncIterator[Store]:
-    store = await open_store(name, settings.data, settings.database)
+    if settings.database:
+        store = await open_store(name, settings.data, settings.database)
+    else:
+        # Not by open_store, whose lock the running service holds.
+        store = SqliteStore(settings.data / f"{name}.sqlite")
     try:
         yield store
     finally:
