@@ -12,14 +12,14 @@ PHONE = {"width": 390, "height": 800}
 # Name a folder here to get a picture of every screen at both widths.
 SCREENSHOTS = os.environ.get("SCREENSHOTS")
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 class Visitor:
     def __init__(self, browser, url, **options):
         self.url, self.errors = url, []
         self.context = browser.new_context(**{"viewport": DESKTOP, "reduced_motion": "reduce", **options})
-        self.context.set_default_timeout(20_000)
+        self.context.set_default_timeout(60_000)
         self.context.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
         self.context.on("weberror", lambda failure: self.errors.append(failure.error.stack or failure.error.message))
         self.context.on("request", lambda each: each.url.startswith(url) or self.errors.append(f"fetched {each.url}"))

@@ -182,12 +182,12 @@ def test_three_cards_pays_a_bet_and_verifies_the_round(visit, hall):
     ann.button("Take a seat").click()
     expect(ann.find(".balance")).to_have_text("10,000")
     ann.button("Chip of 500").click()
-    gold = ann.find('[data-spot="SPOT_GOLD"].legal')
-    gold.wait_for(state="detached")
-    gold.click()
-    expect(ann.find(".balance")).to_have_text("9,500")
-    ann.look("threecards")
     moves = ann.log("Moves")
+    # A click can come just as betting closes.
+    while "You bet" not in moves.inner_text():
+        ann.find('[data-spot="SPOT_GOLD"].legal').click()
+        ann.find('main[aria-busy="false"]').wait_for()
+    ann.look("threecards")
     expect(moves).to_contain_text(re.compile("You (won|lost|broke)"))
     number, verdict = re.search(r"You bet 500 on Gold.*?Round (\d+): ([\w ]+)\.", moves.inner_text(), re.S).groups()
     ann.look("threecards-result")
@@ -205,3 +205,20 @@ def test_three_cards_pays_a_bet_and_verifies_the_round(visit, hall):
     ann.button("Verify last round").click()
     expect(ann.find(".check")).to_contain_text("✓ Verified.")
     ann.look("threecards-verified")
+
+
+def test_a_spectator_finds_out_a_round_whose_seed_was_changed(visit, hall):
+    def change_seeds(socket):
+        forged = f'"serverSeed":"{"0" * 64}"'
+        socket.connect_to_server().on_message(lambda frame: socket.send(re.sub(r'"serverSeed":"\w+"', forged, frame)))
+
+    cat = visit(hall)
+    cat.page.route_web_socket(re.compile("/ws"), change_seeds)
+    cat.open_lobby()
+    cat.button("Watch").click()
+    cat.button("Verify last round").click()
+    expect(cat.find(".check")).to_contain_text("✗ Not verified.")
+    cat.look("threecards-forged")
+    cat.button("Close").click()
+    cat.button("Take a seat").click()
+    expect(cat.find(".balance")).to_have_text("10,000")

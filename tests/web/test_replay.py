@@ -21,7 +21,7 @@ from tests.support.servers import Hall
 
 @pytest.fixture(scope="module")
 def hall(tmp_path_factory):
-    with Hall(tmp_path_factory.mktemp("replay")) as hall:
+    with Hall(tmp_path_factory.mktemp("replay"), ("battleship", "scopa", "okey")) as hall:
         yield hall
 
 
@@ -65,6 +65,28 @@ async def test_each_audience_gets_the_views_that_it_had_and_no_others(http, hall
 def fire_at_water(snapshot):
     cell = snapshot["view"]["seas"][snapshot["seat"]]["field"]["cells"].index("0")
     return fire(f"{'ABCDEFGHIJ'[cell // 10]}{cell % 10 + 1}")
+
+
+@pytest.mark.parametrize("game", ["scopa", "okey"])
+async def test_hidden_hands_and_private_moves_stay_as_hidden_as_they_were(hall, game):
+    players = ["ann", "bob", "cat", "dan"]
+    async with Backend(hall.grpc[game]) as backend:
+        match_id = await backend.create(*players, seed="replay")
+        live = {"ann": {}, "bob": {}, "": {}}
+        while True:
+            for player_id, views in live.items():
+                seen = await backend.view(match_id, player_id)
+                views.setdefault(seen.revision, seen.view)
+            if seen.match.status == MATCH_STATUS_FINISHED:
+                break
+            mover = players[seen.match.turn.seats[0]]
+            move = (await backend.view(match_id, mover)).legal_moves[0]
+            await backend.Play(match_id=match_id, player_id=mover, move=move)
+        for player_id, views in live.items():
+            page = await backend.GetReplay(match_id=match_id, player_id=player_id)
+            assert ({step.revision: step.view for step in page.steps}, len(page.steps)) == (views, len(views))
+    if game == "okey":
+        assert max(len(live["ann"]), len(live["bob"])) > len(live[""]), "nobody made a private move"
 
 
 async def test_only_a_match_that_was_played_and_is_over_has_a_replay(http, hall):

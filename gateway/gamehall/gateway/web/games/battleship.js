@@ -132,7 +132,7 @@ function board(scene) {
 }
 
 function prompt(scene) {
-  if (isPlacing(scene)) return "Place your fleet";
+  if (isPlacing(scene)) return "Place your fleet: pick a square for each ship";
   if (!scene.canMove) return "";
   const { shot } = scene.plays.at(-1) ?? {};
   if (shot?.seat !== scene.seat) return "Your turn: pick a square to fire at";

@@ -144,7 +144,7 @@ export function rack(scene) {
     const [sign, meaning] =
       (advice.finishingTileIds.includes(id) && ["✓", "goes out"]) ||
       (advice.layOffs.some(({ tileId }) => tileId === id) && ["+", "fits a meld"]) ||
-      (advice.penaltyTileIds.includes(id) && ["!", "costs a penalty if discarded"]) ||
+      (advice.canDiscard && advice.penaltyTileIds.includes(id) && ["!", "costs a penalty if discarded"]) ||
       (id === fresh && ["•", "just drawn"]) ||
       [];
     const onpointerdown = (event) =>

@@ -1,7 +1,7 @@
 import { tileFace, tileName } from "../art/tiles.js";
 import { h } from "../lib/dom.js";
 import { toast } from "../lib/toast.js";
-import { count, listed, signed } from "../lib/words.js";
+import { count, figure, listed, signed } from "../lib/words.js";
 import { primary, sheet } from "../screens/parts.js";
 import { actions, adviceOf, isClassic, layOff, mayOpen, meters, piece, piles, question, rack, selectedTile } from "./okey-rack.js";
 
@@ -25,10 +25,21 @@ function opponent(scene, seat, index) {
   return h("div.opponent", { key: seat }, plate(scene, seat), index > 0 && (top ? piece(scene, top, { "data-from": `seat${seat}` }) : h("span.no-tile")));
 }
 
+/** A meld's tiles, where an okey shows the face that it stands for. */
+function asPlayed({ kind, tiles, number, color }) {
+  return tiles.map((tile, index) => {
+    if (!tile.okey) return tile;
+    if (kind === "MELD_KIND_SET") return { ...tile, number };
+    return { ...tile, color, number: kind === "MELD_KIND_RUN" ? ((number + index - 1) % 13) + 1 : number };
+  });
+}
+
 function melds(scene) {
   const { view } = scene;
   const selected = selectedTile(scene);
-  const meld = ({ id, owner, tiles }) => {
+  const meld = (laid) => {
+    const { id, owner } = laid;
+    const tiles = asPlayed(laid);
     const props = {
       key: id,
       "aria-label": `Meld: ${tiles.map(tileName).join(", ")}`,
@@ -68,7 +79,7 @@ function roundEnd(scene) {
     h(
       "li",
       h("bdi", scene.who(seat)),
-      h("div", seat === result.winner && view.winningMelds.length ? view.winningMelds.map((meld) => tiles(meld.tiles)) : tiles(revealed)),
+      h("div", seat === result.winner && view.winningMelds.length ? view.winningMelds.map((meld) => tiles(asPlayed(meld))) : tiles(revealed)),
       h("b", signed(result.scores[seat])),
     );
   return h(
@@ -102,7 +113,7 @@ function board(scene) {
 
 function panel(scene) {
   const { players, sheet: results, partners, round, rounds } = scene.view;
-  const total = (label, field) => [label, ...players.map((player) => String(player[field]).replace("-", "−"))];
+  const total = (label, field) => [label, ...players.map((player) => figure(player[field]))];
   return h(
     "section.panel.score-sheet",
     h("h2", "Score sheet"),
@@ -124,6 +135,7 @@ function prompt(scene) {
   if (advice.finishingTileIds.length) return "You can go out!";
   const { opened, opening } = view.players[scene.seat];
   if (Object.values(mayOpen(scene)).some(Boolean)) return opened ? "Lay what you can, then discard" : "You have enough to open!";
+  if (advice.canDiscard && advice.layOffs.length) return "Lay off the tiles marked +, or discard";
   if (advice.canDiscard) return "Pick a tile to discard";
   return opened || opening === "OPENING_UNSPECIFIED" ? "Lay the tile you took, or put it back" : "Not enough to open: lay more, or undo";
 }
@@ -176,5 +188,5 @@ export const okey = {
   panel,
   prompt,
   narrate,
-  outcome: (scene) => `${scene.view.players.map(({ seat, teamScore }) => `${scene.who(seat)} ${String(teamScore).replace("-", "−")}`).join(" · ")}`,
+  outcome: (scene) => scene.view.players.map(({ seat, teamScore }) => `${scene.who(seat)}: ${figure(teamScore)}`).join(" · "),
 };

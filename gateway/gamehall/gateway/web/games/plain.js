@@ -1,26 +1,41 @@
 // Any game at all, from its view and its legal moves.
 
 import { h } from "../lib/dom.js";
-import { listed, spaced } from "../lib/words.js";
-import { button, primary } from "../screens/parts.js";
 import { toast } from "../lib/toast.js";
+import { capital, spaced } from "../lib/words.js";
+import { button, primary } from "../screens/parts.js";
 
 const isObject = (value) => typeof value === "object" && value !== null;
+const SEAT_FIELDS = ["seat", "player", "winner"];
 
-/** {"take": {"count": 2}} reads "take count 2". */
-function inWords(value) {
-  if (Array.isArray(value)) return value.map(inWords).join(", ");
-  if (!isObject(value)) return typeof value === "boolean" ? (value ? "yes" : "no") : String(value);
-  const parts = Object.entries(value).map(([name, each]) => `${spaced(name).toLowerCase()} ${inWords(each)}`.trim());
-  return parts.join(", ");
+/** A field's value, with a name in place of what looks like a seat's number. */
+const named = (scene, field, value) => (SEAT_FIELDS.includes(field) && scene.match.seats[value]?.name) || value;
+
+/** {"take": {"count": 2}} reads "take: count 2". */
+function inWords(scene, value) {
+  if (Array.isArray(value)) return value.map((each) => inWords(scene, each)).join(" ");
+  if (!isObject(value)) return typeof value === "boolean" ? (value ? "yes" : "no") : String(value ?? "");
+  const field = ([name, each]) => {
+    const words = inWords(scene, named(scene, name, each));
+    return [spaced(name).toLowerCase(), words].filter(Boolean).join(each?.constructor === Object ? ": " : " ");
+  };
+  return Object.entries(value).map(field).join(", ");
 }
 
-const phrase = (value) => inWords(value).replace(/^./, (first) => first.toUpperCase());
+const phrase = (scene, value) => capital(inWords(scene, value));
 
-function tree(value) {
-  if (!isObject(value)) return h("span.value", inWords(value) || "–");
-  if (Array.isArray(value)) return value.length ? h("ol", value.map((each) => h("li", tree(each)))) : h("span.value", "–");
-  return h("dl", Object.entries(value).map(([name, each]) => [h("dt", spaced(name)), h("dd", tree(each))]));
+function tree(scene, value, field) {
+  if (!isObject(value) || value.length === 0) return h("span.value", inWords(scene, named(scene, field, value)) || "–");
+  if (!Array.isArray(value)) return h("dl", Object.entries(value).map(([name, each]) => [h("dt", spaced(name)), h("dd", tree(scene, each, name))]));
+  const bySeat = ["players", "seats"].includes(field) && value.length === scene.match.seats.length;
+  return h("ol", value.map((each, seat) => h("li", bySeat && h("bdi", scene.name(seat)), tree(scene, each))));
+}
+
+/** An answer that was not stored, such as a hint, comes with no event on the socket. */
+async function play(scene, move) {
+  const answer = await scene.play(move);
+  const told = answer?.unsaved && answer.events.filter(({ game }) => game).map(({ game }) => phrase(scene, game)).join(". ");
+  if (told) toast(told);
 }
 
 /** Legal moves may be only a sample, so any other can be typed. */
@@ -28,7 +43,7 @@ function typedMove(scene) {
   const onsubmit = (event) => {
     event.preventDefault();
     try {
-      scene.play(JSON.parse(event.target.elements[0].value));
+      play(scene, JSON.parse(event.target.elements[0].value));
     } catch {
       toast("That is not JSON.", "refusal");
     }
@@ -39,11 +54,11 @@ function typedMove(scene) {
 
 function board(scene) {
   const { match, view, legalMoves } = scene;
-  const move = (each) => primary(phrase(each) || "Move", () => scene.play(each));
+  const move = (each) => primary(phrase(scene, each) || "Move", () => play(scene, each));
   return h(
     "div.board.plain-game",
     h("div.seats", match.seats.map(({ name }, seat) => name && scene.plate(seat, `Score ${match.scores[seat] ?? 0}`))),
-    h("div.tree", tree(view)),
+    h("div.tree", tree(scene, view)),
     h("div.actions", { "data-home": true, role: "group", "aria-label": "Your moves" }, legalMoves.map(move)),
     scene.live && scene.seated && !scene.over && typedMove(scene),
   );
@@ -72,6 +87,6 @@ export const plain = {
   /** What the player should do now; with nothing, the frame says whose turn it is. */
   prompt: () => "",
   /** One of the game's events as a sentence, or nothing to leave it out. */
-  narrate: (scene, event) => `${phrase(event)}.`,
-  outcome: (scene) => listed(scene.match.scores.map((score, seat) => `${scene.name(seat)} ${score}`)),
+  narrate: (scene, event) => `${phrase(scene, event)}.`,
+  outcome: (scene) => scene.match.scores.map((score, seat) => `${scene.who(seat)}: ${score}`).join(" · "),
 };

@@ -15,7 +15,7 @@ const deckName = () => (kept.get("suits") === "french" ? "french" : "italian");
 const cardName = ({ suit, value }) => (value ? `${value} of ${DECKS[deckName()].suits[suit]}` : "face-down card");
 const cardNames = (cards) => listed(cards.map(cardName));
 const teamOf = (scene, seat) => scene.view.teams.findIndex(({ players }) => players.some((player) => player.seat === seat));
-const infosOf = (play, kind) => play?.infos.filter((info) => kind in info).map((info) => info[kind]) ?? [];
+const infosOf = (play, kind) => play.infos.filter((info) => kind in info).map((info) => info[kind]);
 
 function picture({ suit, value, newValue }) {
   const { suits, courts } = DECKS[deckName()];
@@ -111,9 +111,10 @@ function dealEnd(scene) {
 function middle(scene, previewed) {
   const { deck, table } = scene.view;
   const marked = new Set(previewed.flatMap(({ take }) => take.map(({ id }) => id)));
-  const latest = scene.plays.at(-1);
-  const declared = infosOf(latest, "declaration")[0];
-  const cry = infosOf(latest, "scopa").length ? "Scopa!" : declared && `${scene.who(declared.seat)} declared ${DECLARATIONS[declared.kind]}`;
+  const latest = scene.plays.slice(Math.max(scene.plays.findLastIndex(({ step }) => step === "STEP_PLAY"), 0));
+  const swept = latest.some((play) => infosOf(play, "scopa").length);
+  const declared = !swept && latest.flatMap((play) => infosOf(play, "declaration"))[0];
+  const cry = swept ? "Scopa!" : declared && `${scene.who(declared.seat)} declared ${DECLARATIONS[declared.kind]}`;
   return h(
     "div.middle",
     h("div.deck", { "data-place": "deck", class: { spent: !deck.length } }, cardBack, h("small", `${deck.length} left`)),
@@ -122,7 +123,7 @@ function middle(scene, previewed) {
       { role: "group", "aria-label": "Table", class: { crowded: table.cards.length > 8 } },
       table.cards.map((card) => piece(scene, card, { class: { marked: marked.has(card.id) } })),
     ),
-    cry && h("p.cry", { key: latest.seq, class: { long: Boolean(declared) }, "aria-hidden": true }, cry),
+    cry && h("p.cry", { key: latest[0].seq, class: { long: Boolean(declared) }, "aria-hidden": true }, cry),
   );
 }
 
@@ -242,6 +243,13 @@ function outcome({ view: { winner, teams } }) {
 }
 
 const variant = (label, key, players = [2, 4]) => ({ label, options: { variant: key }, players });
+const VARIANTS = [
+  variant("Classic", "classic"),
+  variant("Scopone", "scopone", [4]),
+  variant("Re Bello", "rebello"),
+  variant("Cucita", "cucita"),
+  variant("Cirulla", "cirulla"),
+];
 
 export const scopa = {
   blurb: "Italy's fishing game. Sweep the table clean.",
@@ -252,13 +260,8 @@ export const scopa = {
     ["Scopone and Re Bello", "In Scopone two pairs hold ten cards each. In Re Bello the king of coins scores too."],
     ["Cucita and Cirulla", "Low hands and triples (in Cucita, pairs too) score at once and are played face up. Cucita goes to 21. Cirulla goes to 51: cards also take by making 15, an ace sweeps a table with no ace, and runs of coins score."],
   ],
-  variants: [
-    variant("Classic", "classic"),
-    variant("Scopone", "scopone", [4]),
-    variant("Re Bello", "rebello"),
-    variant("Cucita", "cucita"),
-    variant("Cirulla", "cirulla"),
-  ],
+  variants: VARIANTS,
+  tableName: (match) => match.name || VARIANTS.find(({ options }) => options.variant === match.options?.variant)?.label,
   botDelayMs: 1100,
   botNames: { search: "Sharp", greedy: "Steady", random: "Easy" },
   cover: () => h("div.spread", cardFace("cups", 10, "king"), cardFace("swords", 3, 3), cardFace("coins", 7, 7)),

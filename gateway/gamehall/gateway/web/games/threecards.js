@@ -17,6 +17,7 @@ const PATTERNS = {
   PATTERN_LEOPARD: "Leopard",
   PATTERN_LEOPARD_KILLER: "Leopard killer",
 };
+const VERIFIED = "The secret matches the hash published beforehand, and your browser dealt these same six cards from it.";
 const CHIPS = [1, 5, 10, 50];
 /** How many cards of each hand are face up, step by step. */
 const REVEAL = [[0, 0], [2, 0], [2, 2], [3, 2], [3, 3]];
@@ -85,6 +86,7 @@ function spots(scene) {
   const spot = ({ spot: name, title, paysPer100 }) => {
     const [own, all] = [view.me?.stakes ?? [], view.totals].map((stakes) => stakes.find((stake) => stake.spot === name));
     const bet = { spot: name, amount: ui.chip ?? chipValues(view)[2], round: view.round?.number };
+    const others = Number(all?.amount ?? 0) - Number(own?.amount ?? 0);
     const paid = settled && own && Number(own.returned) - Number(own.amount);
     const onclick = () => (scene.seated ? scene.play({ bet }) : toast("Take a seat to bet."));
     return h(
@@ -95,7 +97,7 @@ function spots(scene) {
       h(
         "span.staked",
         own && h("b", { key: `${own.amount}${paid}`, class: { gone: paid < 0 } }, paid > 0 ? `+${chips(paid)}` : chips(own.amount)),
-        all && all.amount !== own?.amount && h("small", `table ${chips(all.amount)}`),
+        others > 0 && h("small", `others ${chips(others)}`),
       ),
     );
   };
@@ -135,7 +137,7 @@ function recent(scene) {
   const verifyLatest = () => review(scene, latest, verify(scene, latest));
   return h(
     "div.recent",
-    h("small", "Latest first"),
+    h("small", "Results, latest first"),
     h("div.beads", { role: "group", "aria-label": "Recent results", "data-columns": 10 }, view.recent.map(bead)),
     isProvable(view) && button("Verify last round", verifyLatest, { disabled: !latest }),
   );
@@ -159,7 +161,7 @@ function reviewDialog(scene) {
     () => scene.set({ review: null }),
     hands(result.seats, null, { shown: REVEAL[step] }),
     h("p.verdict", { role: "status" }, step < last ? `Step ${step + 1} of ${last + 1}` : `${verdictOf(result)}. ${result.stakes.length ? `${balanceOf(result.stakes)}.` : ""}`),
-    check && h("p.check", { role: "status", class: { ok: check.ok } }, h("b", check.ok ? "✓ Verified. " : "✗ Not verified. "), check.message),
+    check && h("p.check", { role: "status", class: { ok: check.ok } }, h("b", check.ok ? "✓ Verified. " : "✗ Not verified. "), check.ok ? VERIFIED : check.message),
     check && h("dl.proof", fact("Commitment", fairness.commitment), fact("Server seed", fairness.serverSeed), fact("Client seed", fairness.clientSeed)),
     !fairness && h("p.empty", "Only rounds at a provably fair table can be verified."),
     h(

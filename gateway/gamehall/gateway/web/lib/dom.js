@@ -72,7 +72,8 @@ function set(element, name, value, old) {
   } else if (value === old || name === "key" || name === "after") {
     return;
   } else if (name.startsWith("on")) {
-    element[name] = value ?? null;
+    // A handler that happened to return false would cancel its event.
+    element[name] = value ? (event) => void value(event) : null;
   } else if (name === "style") {
     for (const each of Object.keys({ ...old, ...value })) element.style.setProperty(each, value?.[each] ?? "");
   } else if (value === null || value === undefined || (value === false && !name.startsWith("aria-"))) {

@@ -1,6 +1,7 @@
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const count = (number, noun, plural = `${noun}s`) => `${number} ${number === 1 ? noun : plural}`;
-export const signed = (number) => (number > 0 ? `+${number}` : String(number).replace("-", "−"));
+export const figure = (number) => String(number).replace("-", "−");
+export const signed = (number) => (number > 0 ? `+${number}` : figure(number));
 export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
 /** "shipsLeft" and "SHIPS_LEFT" both give "Ships left". */

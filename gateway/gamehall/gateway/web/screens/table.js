@@ -117,13 +117,13 @@ export class Table {
 
   #askToLeave({ match, view }) {
     if (!view) return this.#leave();
-    const consequence = match.openTable ? "You give up your seat." : "You forfeit, or a bot plays on in your place.";
+    const consequence = match.openTable ? "You give up your seat." : "The game goes on without you, or counts as lost.";
     return this.#show((close) =>
       dialog(
         "Leave the game?",
         close,
-        h("p", `${consequence} To come back later instead, go to the lobby: your seat is kept.`),
-        h("div.actions", h("a.button.plain", { href: "#/" }, "Keep my seat"), primary("Leave for good", () => this.#leave())),
+        h("p", `${consequence} If you only step out, you can resume from the lobby.`),
+        h("div.actions", h("a.button.plain", { href: "#/" }, "Step out"), primary("Leave for good", () => this.#leave())),
       ),
     );
   }
@@ -146,6 +146,10 @@ export class Table {
     const mayAddBot = hasRoom && own?.playerId === match.ownerId && this.#game.botLevels.length > 0;
     const seat = ({ name, invited }, number) =>
       name ? scene.plate(number, invited ? "Has yet to accept" : "Ready") : h("div.plate.free", { key: number }, "Free seat");
+    const onsubmit = (event) => {
+      event.preventDefault();
+      this.#join();
+    };
     const address = { readonly: true, value: location.href, "aria-label": "Invite link", onfocus: ({ target }) => target.select() };
     return h(
       "div.waiting",
@@ -157,7 +161,7 @@ export class Table {
       ],
       mayAddBot && button("Add a bot", () => this.#ask("addBot")),
       own?.invited && primary("Accept", () => this.#join()),
-      !own && hasRoom && h("div.invite", nameField(), primary("Take a seat", () => this.#join())),
+      !own && hasRoom && h("form.invite", { onsubmit }, nameField(), primary("Take a seat", null, { type: "submit" })),
     );
   }
 
