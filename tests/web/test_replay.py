@@ -1,11 +1,13 @@
 """GetReplay gives each audience exactly what it saw at the time, at a bounded cost."""
 
 import asyncio
+import itertools
 from types import SimpleNamespace
 
 import pytest
 
 from gamehall.api.battleship.v1 import battleship_pb2 as pb
+from gamehall.api.okey.v1 import okey_pb2
 from gamehall.api.refusal import Refusal
 from gamehall.api.v1.match_pb2 import MATCH_STATUS_FINISHED
 from gamehall.api.v1.match_service_pb2 import GetReplayRequest
@@ -67,26 +69,28 @@ def fire_at_water(snapshot):
     return fire(f"{'ABCDEFGHIJ'[cell // 10]}{cell % 10 + 1}")
 
 
-@pytest.mark.parametrize("game", ["scopa", "okey"])
-async def test_hidden_hands_and_private_moves_stay_as_hidden_as_they_were(hall, game):
+@pytest.mark.parametrize(("game", "private_moves"), [("scopa", 0), ("okey", 2)])
+async def test_hidden_hands_and_private_moves_stay_as_hidden_as_they_were(hall, game, private_moves):
     players = ["ann", "bob", "cat", "dan"]
     async with Backend(hall.grpc[game]) as backend:
         match_id = await backend.create(*players, seed="replay")
         live = {"ann": {}, "bob": {}, "": {}}
-        while True:
+        for number in itertools.count():
             for player_id, views in live.items():
                 seen = await backend.view(match_id, player_id)
                 views.setdefault(seen.revision, seen.view)
             if seen.match.status == MATCH_STATUS_FINISHED:
                 break
+            if number < private_moves:
+                await backend.play(match_id, "ann", okey_pb2.Move(sort={"pairs": number == 1}))
+                continue
             mover = players[seen.match.turn.seats[0]]
             move = (await backend.view(match_id, mover)).legal_moves[0]
             await backend.Play(match_id=match_id, player_id=mover, move=move)
         for player_id, views in live.items():
             page = await backend.GetReplay(match_id=match_id, player_id=player_id)
             assert ({step.revision: step.view for step in page.steps}, len(page.steps)) == (views, len(views))
-    if game == "okey":
-        assert max(len(live["ann"]), len(live["bob"])) > len(live[""]), "nobody made a private move"
+    assert len(live["ann"]) >= len(live[""]) + private_moves
 
 
 async def test_only_a_match_that_was_played_and_is_over_has_a_replay(http, hall):
