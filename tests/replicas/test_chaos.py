@@ -1,9 +1,10 @@
 """100 games and two betting tables go on while their servers fail, and a checker judges what the players saw."""
 
 import asyncio
-import pickle
+import copy
 import signal
 from collections import Counter
+from dataclasses import replace
 
 import aiohttp
 import pytest
@@ -14,6 +15,8 @@ from tests.replicas.clients import Bettor, Gunner
 from tests.replicas.cluster import Cluster
 from tests.support.backend import Backend
 from tests.support.clients import eventually
+from tests.support.postgres import query
+from tests.support.servers import wait_until
 
 GAMES = 100
 CLOCKED_GAMES = 25
@@ -116,14 +119,23 @@ async def play_through_faults(cluster, postgres):
 
 
 @pytest.fixture(scope="module")
-def histories(postgres, tmp_path_factory):
+def database(postgres):
+    return postgres.new_database()
+
+
+@pytest.fixture(scope="module")
+def histories(postgres, database, tmp_path_factory):
     """Each match's players' histories: the games, then the tables."""
     folder = tmp_path_factory.mktemp("chaos")
-    with Cluster(folder, postgres.new_database(), ("battleship", "threecards"), split=True) as cluster:
-        return asyncio.run(play_through_faults(cluster, postgres))
+    with Cluster(folder, database, ("battleship", "threecards"), split=True, grace_seconds=PATIENCE) as cluster:
+        found = asyncio.run(play_through_faults(cluster, postgres))
+        wait_until(lambda: query(database, "SELECT through FROM gamehall_battleship.rated")[0][0] >= GAMES)
+    return found
 
 
 def kind_of(event):
+    if "round" in event.get("game", {}).get("feed", {}):
+        return "step"
     return next(iter(event.get("game") or event.get("notice") or ["turn"]))
 
 
@@ -133,12 +145,19 @@ def test_nothing_is_lost_doubled_skipped_or_settled_twice(histories):
     answers = [answer for match in histories for history in match for answer in history.answers]
     refusals = Counter(answer.refusal for answer in answers if answer.refusal)
     print(f"{len(answers)} answers, of which refusals {dict(refusals)}; events {dict(kinds)}")
-    assert kinds["gameOver"] == GAMES
+    assert (kinds["gameOver"], kinds["disconnected"]) == (GAMES, 0)
     assert min(kinds["timedOut"], kinds["bet"], kinds["settled"]) >= 5, "the run must have tried all of these"
     assert not refusals.keys() - {"NOT_YOUR_TURN", "ALREADY_SHOT", "ALREADY_PLACED", "MATCH_OVER", "BETTING_CLOSED"}
     # With no clock, every move sent is legal. Sent to two replicas at once, it must be acknowledged by both.
     unclocked = histories[CLOCKED_GAMES:GAMES]
     assert [each for match in unclocked for history in match for each in history.answers if each.refusal] == []
+
+
+def test_each_game_has_one_result_and_is_rated_once(histories, database):
+    results = query(database, "SELECT number, match_id FROM gamehall_battleship.results ORDER BY number")
+    assert [number for number, _ in results] == list(range(1, GAMES + 1))
+    assert {match_id for _, match_id in results} == {match[0].match_id for match in histories[:GAMES]}
+    assert query(database, "SELECT games, count(*) FROM gamehall_battleship.ratings GROUP BY 1") == [(1, 2 * GAMES)]
 
 
 def first(history, kind):
@@ -180,6 +199,7 @@ def shifted(ms):
 
 
 def overpaid(event):
+    event = copy.deepcopy(event)
     event["game"]["settled"]["payouts"][0]["balance"] += "0"
     return [event]
 
@@ -195,14 +215,19 @@ def acknowledge_twice(match):
     match[0].answers.append(answer._replace(revision=answer.revision + 2))
 
 
+def store_differently(match):
+    match[1].stored[5] = {**match[1].stored[5], "atMs": "1"}
+
+
 def tell_players_differently(match):
-    match[1].events[5]["atMs"] = match[1].stored[5]["atMs"] = "1"
+    store_differently(match)
+    match[1].events[5] = match[1].stored[5]
 
 
 DOCTORINGS = [
     ("gap", "plain", lambda match: match[1].events.pop(5)),
     ("repeat", "plain", lambda match: match[1].events.insert(5, match[1].events[5])),
-    ("two versions", "plain", lambda match: match[1].stored[5].update(atMs="1")),
+    ("two versions", "plain", store_differently),
     ("two versions", "plain", tell_players_differently),
     ("unfinished", "plain", everywhere("ended", dropped)),
     ("lost", "plain", everywhere("shot", dropped)),
@@ -215,7 +240,8 @@ DOCTORINGS = [
     ("deadline", "clocked", everywhere("timedOut", dropped)),
     ("deadline", "clocked", everywhere("timedOut", shifted(-600_000))),
     ("deadline", "table", everywhere("bet", shifted(600))),
-    ("deadline", "table", lambda match: match[0].events.insert(1 + first(match[0], "feed"), match[0].events[3])),
+    ("deadline", "table", everywhere("step", twice)),
+    ("deadline", "table", everywhere("step", dropped)),
     ("settlement", "table", everywhere("settled", twice)),
     ("settlement", "table", everywhere("settled", dropped)),
     ("settlement", "table", everywhere("settled", overpaid)),
@@ -225,9 +251,8 @@ DOCTORINGS = [
 @pytest.mark.parametrize(("kind", "which", "doctor"), DOCTORINGS)
 def test_the_checker_catches_a_doctored_history(histories, kind, which, doctor):
     clocked = next(match for match in histories if "timedOut" in map(kind_of, match[0].events))
-    match = pickle.loads(
-        pickle.dumps({"clocked": clocked, "plain": histories[GAMES - 1], "table": histories[-1][:1]}[which])
-    )
+    true = {"clocked": clocked, "plain": histories[GAMES - 1], "table": histories[-1][:1]}[which]
+    match = [replace(each, events=[*each.events], answers=[*each.answers], stored=[*each.stored]) for each in true]
     assert violations(match) == []
     doctor(match)
     assert kind in {violation.partition(":")[0] for violation in violations(match)}

@@ -102,7 +102,7 @@ class Duel:
         (seat,) = (await self.sockets[0].ask(view={}))["match"]["turn"]["seats"]
         revision = (await self.sockets[seat].ask(play={"move": fire(next(self._cells[seat]))}))["revision"]
         for socket in self.sockets:
-            if socket.events[-1]["seq"] < revision:
+            if len(socket.events) < revision:
                 await socket.until(lambda frame: frame.get("event", {}).get("seq") == revision)
 
     def notices(self, kind):

@@ -73,7 +73,8 @@ class ReplicaSet:
         """
         allowance = _WATCHED_SLOTS_PER_STEP
         for slot, wanted in enumerate(self._wanted):
-            if self.owners[slot] is not wanted and slot not in calling and (allowance or slot not in watched):
+            better = wanted and wanted.serving and wanted is not self.owners[slot]
+            if better and slot not in calling and (allowance or slot not in watched):
                 self.owners[slot] = wanted
                 allowance -= slot in watched
 

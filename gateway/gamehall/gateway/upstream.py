@@ -98,13 +98,13 @@ class Watch:
 
     def close(self) -> None:
         if self.upstream.watches.pop(self.id, None):
-            self.close_earlier()
+            self.close_earlier("Unwatch")
             if self.replica:
                 self.replica.transmit(self.id, "Unwatch")
 
-    def close_earlier(self) -> None:
+    def close_earlier(self, method: str) -> None:
         for replica, watch_id in self.earlier:
-            replica.transmit(watch_id, "Unwatch")
+            replica.transmit(watch_id, method)
         self.earlier = ()
 
 
@@ -278,7 +278,7 @@ class Upstream:
 
     def _note_watch_reply(self, watch: Watch, result: bytes | Refusal) -> None:
         if isinstance(result, bytes):
-            watch.close_earlier()
+            watch.close_earlier("Release")
             if watch.seq is None:
                 request = watch.request
                 resumed = request.HasField("after_seq")

@@ -82,7 +82,7 @@ class Link:
     def _dispatch(self, call: Call) -> int:
         """Gives the call's share of a slice."""
         method, call_id = call.method, call.id
-        if method not in ("Watch", "Unwatch", "Pause", "Resume"):
+        if method not in ("Watch", "Unwatch", "Release", "Pause", "Resume"):
             answer: Answer = partial(self._answer_call, call_id)
             if self._methods.traced:
                 answer = self._methods.traced(method, call.traceparent, answer)
@@ -97,8 +97,8 @@ class Link:
             self.end_watch(call_id, disconnect=False)
             outlet = _LinkOutlet(self, call_id)
             self._watches[call_id] = (Watch(self._hall, call.request, outlet, self._lease), outlet)
-        elif method == "Unwatch":
-            self.end_watch(call_id)
+        elif method in ("Unwatch", "Release"):
+            self.end_watch(call_id, disconnect=method == "Unwatch")
         elif call_id in self._watches:
             self._watches[call_id][1].set_paused(method == "Pause")
         return 1 if method == "Play" else 16

@@ -104,8 +104,9 @@ class Call(_message.Message):
     id: _builtins.int
     """Unique among this link's open calls and watches."""
     method: _builtins.str
-    """The method's bare name, such as "Play". "Watch" opens a watch. "Unwatch", "Pause" and
-    "Resume" act on the watch with this id, and get no reply.
+    """The method's bare name, such as "Play". "Watch" opens a watch. "Unwatch", "Release",
+    "Pause" and "Resume" act on the watch with this id, and get no reply. "Release" ends a watch
+    that another has taken over, and so leaves its player connected.
     """
     request: _builtins.bytes
     """The serialized request."""
