@@ -7,7 +7,7 @@ import time
 
 from gamehall.games.okey import rack
 from gamehall.games.okey.board import Board
-from gamehall.games.okey.planner import plan_taking
+from gamehall.games.okey.planner import finds_use
 from gamehall.games.okey.solver import best_melds, best_pairs
 from gamehall.games.okey.tiles import faces_under
 from tests.okey.hands import BEST_MELDS, DENSE_SHAPES, dense_hand
@@ -35,8 +35,8 @@ def sort_pairs(hand, faces):
 
 
 def advise(hand, faces):
-    """The costliest part of a view: planning a whole turn, to tell whether the discard is of use."""
-    plan_taking(Board(faces, 0, hand[1:], []), hand[0])
+    """The costliest part of a view: telling whether the discard is of use."""
+    finds_use(Board(faces, 0, hand[1:], []), hand[0])
 
 
 def climb(chance, faces, hand):

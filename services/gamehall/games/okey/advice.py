@@ -78,7 +78,7 @@ def advice_for(state: pb.State, seat: int) -> pb.Advice:
             advice.take_is_useful = (
                 planner.improves_classic_hand(board.hand, tile, board.faces)
                 if is_classic(state)
-                else planner.plan_taking(board, tile) is not None
+                else planner.finds_use(board, tile)
             )
     return advice
 

@@ -78,11 +78,23 @@ def plan_turn(board: Board, *, eager: bool = True) -> Plan:
 
 def plan_taking(board: Board, tile: int, *, eager: bool = True) -> Plan | None:
     """A turn that lays this discard, if one is found."""
+    plan = plan_turn(_having_taken(board, tile), eager=eager)
+    return None if plan.board.unfinished() else plan
+
+
+def finds_use(board: Board, tile: int) -> bool:
+    """As `plan_taking`, but content with the first way found: views are built on the event loop."""
+    board = _having_taken(board, tile)
+    if board.would_open(best_melds(board.hand, board.faces, keep_one=True, using=tile), pairs=False):
+        return True
+    return any(not plan.board.unfinished() for start in _openings(board, True) for plan in _continuations(start))
+
+
+def _having_taken(board: Board, tile: int) -> Board:
     board = board.copy()
     board.hand.append(tile)
     board.taken = tile
-    plan = plan_turn(board, eager=eager)
-    return None if plan.board.unfinished() else plan
+    return board
 
 
 def _openings(board: Board, eager: bool) -> Iterator[Plan]:
