@@ -11,6 +11,7 @@ from prometheus_client import REGISTRY
 from gamehall.api.v1 import match_service_pb2 as rpc
 from gamehall.api.v1.link_pb2 import LinkRequest
 from gamehall.games.battleship.engine import Battleship
+from gamehall.host import history
 from gamehall.host.grpc_server import serving
 from gamehall.host.settings import ServiceSettings
 from gamehall.store.sqlite import SqliteStore
@@ -24,7 +25,7 @@ from tests.security.helpers import (
     two_players,
 )
 from tests.support.backend import Backend
-from tests.support.clients import error_info, eventually
+from tests.support.clients import error_info, eventually, refused
 from tests.support.servers import Hall, free_ports
 
 # Each test offers the server several times this much.
@@ -226,3 +227,23 @@ async def test_connections_that_stand_still_are_closed(tmp_path, http):
         await until_watchers(http, hall, 1)
         assert await metric(http, hall.url, "gamehall_calls_total", method="ListEvents") < 200
         assert await quiet.ask(view={})
+
+
+async def test_open_calls_and_streams_are_counted(tmp_path, monkeypatch):
+    monkeypatch.setattr("gamehall.host.methods.MAX_OPEN_CALLS", 2)
+    monkeypatch.setattr("gamehall.host.grpc_server.MAX_WATCHES", 2)
+    port, store = free_ports(), SqliteStore(tmp_path / "test.sqlite")
+    async with serving(Battleship(), store, ServiceSettings(grpc_port=port)), Backend(f"127.0.0.1:{port}") as backend:
+        match_id = await backend.create("ann", "bob")
+        streams = [backend.Watch(match_id=match_id) for _ in range(2)]
+        assert all([await stream.read() for stream in streams])
+        with refused("OVERLOADED"):
+            await backend.Watch(match_id=match_id).read()
+
+        monkeypatch.setitem(history._turns, store, turn := asyncio.Semaphore(0))
+        calls = [asyncio.ensure_future(backend.ListEvents(match_id=match_id)) for _ in range(3)]
+        (first,), waiting = await asyncio.wait(calls, return_when=asyncio.FIRST_COMPLETED)
+        assert error_info(first.exception()).reason == "OVERLOADED"
+        turn.release()
+        assert all(page.events for page in await asyncio.gather(*waiting))
+        assert await backend.view(match_id)

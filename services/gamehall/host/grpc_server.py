@@ -20,8 +20,8 @@ from gamehall.api.tls import is_loopback
 from gamehall.engine import AnyEngine
 from gamehall.host import metrics
 from gamehall.host.hall import Hall
-from gamehall.host.link import Link
-from gamehall.host.methods import Methods, call_name
+from gamehall.host.link import MAX_WATCHES, Link
+from gamehall.host.methods import Methods, call_name, overloaded
 from gamehall.host.settings import ServiceSettings
 from gamehall.host.standing import open_standing_matches
 from gamehall.host.upkeep import Upkeep
@@ -129,9 +129,11 @@ class GameServer:
             # Tracebacks make cycles, which would keep the request until the next full collection.
             result.__traceback__ = result.__context__ = None
             del request
-            await abort(context, result)
+            return await abort(context, result)
 
         async def stream(request: bytes, context: Context) -> None:
+            if len(self._open_streams) >= MAX_WATCHES:
+                await abort(context, overloaded())
             await self._until_drained(context, _relay(self._methods.streams[name](request), context))
 
         async def link(requests: object, context: Context) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from gamehall.api.outbox import Outbox
-from gamehall.api.refusal import Refusal, Status, Unavailable
+from gamehall.api.refusal import Refusal, Status
 from gamehall.api.v1.link_pb2 import (
     REPLY_KIND_EVENT,
     REPLY_KIND_FAILURE,
@@ -20,7 +20,7 @@ from gamehall.api.v1.link_pb2 import (
 from gamehall.engine.contract import decode
 from gamehall.host import metrics
 from gamehall.host.hall import Hall
-from gamehall.host.methods import Answer, Methods
+from gamehall.host.methods import MAX_OPEN_CALLS, Answer, Methods, overloaded
 from gamehall.host.pulse import stalled
 from gamehall.host.watching import Watch
 
@@ -30,7 +30,6 @@ _MAX_BACKLOG = 4
 _TIGHT_BACKLOG = 24
 _HOPELESS_BACKLOG = 64
 _LARGE_ANSWER_BYTES = 4096
-MAX_OPEN_CALLS = 50_000
 MAX_WATCHES = 200_000
 # A long batch gives way to other callers after this many moves, or a sixteenth as many other calls.
 _SLICE = 512
@@ -88,11 +87,11 @@ class Link:
                 answer = self._methods.traced(method, call.traceparent, answer)
             self._open_calls += 1
             if self._open_calls > MAX_OPEN_CALLS:
-                answer(_overloaded())
+                answer(overloaded())
             else:
                 self._methods.call(method, call.request, call.from_player, answer)
         elif method == "Watch" and len(self._watches) >= MAX_WATCHES:
-            self.answer(call_id, _overloaded())
+            self.answer(call_id, overloaded())
         elif method == "Watch":
             self.end_watch(call_id, disconnect=False)
             outlet = _LinkOutlet(self, call_id)
@@ -112,7 +111,7 @@ class Link:
         if isinstance(result, Refusal):
             self.answer(call_id, result)
         elif len(result) > _LARGE_ANSWER_BYTES and len(self.outbox.batches) >= _TIGHT_BACKLOG:
-            self.answer(call_id, _overloaded())
+            self.answer(call_id, overloaded())
         else:
             self.outbox.batch_for(len(result)).extend((REPLY_KIND_RESPONSE, call_id, 0, result))
 
@@ -138,10 +137,6 @@ def _serialize(replies: list[Any], received: bool) -> bytes:
     """A batch is gathered as one flat list, four values to a reply."""
     kinds, ids, seqs, payloads = (replies[column::4] for column in range(4))
     return LinkResponse(received=received, kinds=kinds, ids=ids, seqs=seqs, payloads=payloads).SerializeToString()
-
-
-def _overloaded() -> Refusal:
-    return Unavailable("OVERLOADED", "the service has too much to answer; try again, with the same move id")
 
 
 class _LinkOutlet:

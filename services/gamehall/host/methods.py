@@ -17,7 +17,7 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from prometheus_client import generate_latest
 
-from gamehall.api.refusal import Forbidden, Refusal, Status, quoted
+from gamehall.api.refusal import Forbidden, Refusal, Status, Unavailable, quoted
 from gamehall.api.v1 import link_pb2, match_service_pb2
 from gamehall.engine import Calculator
 from gamehall.engine.contract import decode
@@ -42,6 +42,7 @@ StreamHandler = Callable[[Any], AsyncGenerator[Message, None]]
 """Takes a request. Streams other than Watch do not cross the link, so the caller is a backend."""
 Stream = Callable[[bytes], AsyncGenerator[bytes, None]]
 
+MAX_OPEN_CALLS = 50_000
 # In these, naming no player is what gives a backend's rights.
 _NEED_A_PLAYER = ("AddBot", "SendChat", "Rematch", "CloseMatch")
 
@@ -57,6 +58,7 @@ class Methods:
         self._handlers: dict[str, tuple[type[Message], Handler]] = {}
         self.streams: dict[str, Stream] = {"Watch": partial(watch_stream, hall, lease=secrets.token_hex(8))}
         self._calculating = asyncio.Lock()
+        self._open_calls = 0
         self.services: list[ServiceDescriptor] = []
         self.traced: Callable[[str, str, Answer], Answer] | None = None
         """With traces on: takes a method and its caller's traceparent, and wraps the answer in a span."""
@@ -105,7 +107,12 @@ class Methods:
 
     def call(self, name: str, request: bytes, from_player: bool, answer: Answer) -> None:
         if name != "Play":
-            self._hall.tasks.spawn(self._call(name, request, from_player, answer))
+            # A call goes on after its caller has given up, so a flood of such callers must meet a limit here.
+            if self._open_calls >= MAX_OPEN_CALLS:
+                answer(overloaded())
+            else:
+                self._open_calls += 1
+                self._hall.tasks.spawn(self._call(name, request, from_player, answer))
             return
         try:
             play = decode(match_service_pb2.PlayRequest, request, "the request")
@@ -131,6 +138,8 @@ class Methods:
         except Exception:
             log.exception("%s failed", name)
             result = Refusal(Status.INTERNAL, "INTERNAL", "the server failed; see its log")
+        finally:
+            self._open_calls -= 1
         answer(result)
 
     def _calculator(self, calculate: Calculator) -> Handler:
@@ -144,6 +153,10 @@ class Methods:
 
     async def get_metrics(self, request: link_pb2.GetMetricsRequest, from_player: bool) -> link_pb2.GetMetricsResponse:
         return link_pb2.GetMetricsResponse(text=generate_latest().decode())
+
+
+def overloaded() -> Refusal:
+    return Unavailable("OVERLOADED", "the service has too much to answer; try again, with the same move id")
 
 
 def _no_player(method: str) -> Refusal:
