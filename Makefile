@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint format proto bench dev
+.PHONY: run test lint format proto proto-baseline bench dev
 
 run: .venv/installed
 	@exec $(BIN)/gamehall serve $(ARGS)
@@ -17,6 +17,7 @@ lint: dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint protos
+	$(BIN)/buf breaking protos --against protos/baseline.binpb
 	$(BIN)/python protos/generate.py --check
 
 format: dev
@@ -25,6 +26,10 @@ format: dev
 
 proto: dev
 	$(BIN)/python protos/generate.py
+
+# At a release: from then on, `make lint` refuses any change that would break a client of today's protos.
+proto-baseline: dev
+	$(BIN)/buf build protos --exclude-source-info --output protos/baseline.binpb
 
 bench: dev
 	$(BIN)/python -m tests.bench $(ARGS)
