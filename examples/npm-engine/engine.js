@@ -72,7 +72,7 @@ function createEngine(game, settings) {
     let data = adopt(before, answer);
     while (!data.ended && !data.current.length && answer.overview.deadlineMs !== undefined) {
       answer = await call("PassDeadline", { data: data.packed, form: FORM });
-      data = adopt(data, answer);
+      data = { ...adopt(data, answer), steps: [...data.steps, "deadline"] };
     }
     return data.ended && !before.ended ? announceEnd(data) : data;
   }
@@ -93,25 +93,29 @@ function createEngine(game, settings) {
     return settle(data, await call(method, { data: data.packed, ...request, form: FORM }));
   }
 
+  const play = (data, method, request) => change({ ...data, steps: [...data.steps, "move"] }, method, request);
+
   return {
     async init(players, expansions, options, seed, creator) {
       const request = { players, expansions, options: payload(options ?? {}), seed, creator: creator ?? undefined };
       const answer = await call("Init", { ...request, form: FORM });
       const nobody = () => ({ name: "", told: "", settings: {} });
-      return settle({ game, players: answer.overview.seats.map(nobody), log: [], messages: [] }, answer);
+      return settle({ game, players: answer.overview.seats.map(nobody), steps: [], log: [], messages: [] }, answer);
     },
-    move: async (data, move, player) => change(data, "Move", { move: payload(move), player: seat(data, player) }),
-    moveAI: async (data, player) => change(data, "MoveBot", { player: seat(data, player) }),
+    move: async (data, move, player) => play(data, "Move", { move: payload(move), player: seat(data, player) }),
+    moveAI: async (data, player) => play(data, "MoveBot", { player: seat(data, player) }),
     async dropPlayer(data, player) {
       if (data.ended) return data;
       const messages = [...data.messages, `${nameOf(data, seat(data, player))} has left the game`];
       return change({ ...data, messages }, "DropPlayer", { player });
     },
     async replay(data, options) {
-      const to = options?.to ?? undefined;
+      // The service counts timed steps as moves, and a platform does not.
+      const moves = data.steps.flatMap((step, index) => (step === "move" ? [index] : []));
+      const to = moves[options?.to];
       const answer = await call("Replay", { data: data.packed, to, form: FORM });
       const players = data.players.map((each) => ({ ...each, told: "" }));
-      return settle({ ...data, players, log: [] }, answer);
+      return settle({ ...data, players, steps: data.steps.slice(0, to), log: [] }, answer);
     },
 
     ended: (data) => data.ended,

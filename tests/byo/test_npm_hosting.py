@@ -7,7 +7,9 @@ import json
 import psutil
 import pytest
 
+from gamehall.api.refusal import Refusal
 from gamehall.api.v1.json_text_pb2 import JsonText
+from gamehall.cli import games
 from tests.byo.outside import RACE, hall_of, race_with
 from tests.byo.playing import gamehall, gamehall_json
 from tests.support.backend import Backend
@@ -177,6 +179,13 @@ async def test_a_hang_holds_up_no_other_match_and_dies_with_the_service(http, tm
         hanging.cancel()
         hall.services[NAME].popen.kill()
         wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_a_bot_that_makes_no_move_is_refused(tmp_path):
+    with games.open_game(games.parse(f"npm:{race_with(tmp_path, 'moveAI: (data) => data')}")) as engine:
+        data = engine.init(2, [], JsonText(), "a seed")
+        with pytest.raises(Refusal, match="moveAI made no move"):
+            engine.time_out(data, 0)
 
 
 async def test_a_match_keeps_its_engines_version(http, tmp_path):

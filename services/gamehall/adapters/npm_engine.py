@@ -202,6 +202,9 @@ class NpmEngine(Engine[JsonText, NpmState, JsonText, JsonText, JsonText]):
                 players=before.players,
                 log_start=before.log_length,
             )
+        # Or the host would ask it again at once, for ever.
+        if method == "moveAI" and text == before.json:
+            raise _failed(method, "made no move")
         data.state = _state(before, text, facts)
         data.unsaved = facts["unsaved"]
         data.chat += [str(line) for line in _listed(facts.get("messages"))]

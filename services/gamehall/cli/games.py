@@ -183,7 +183,7 @@ def _split(listed: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    return re.sub(r"\s*([,=])\s*", r"\1", text).split()
+    return re.sub(r"\s*([,=]|-(?=\s*[0-9]))\s*", r"\1", text).split()
 
 
 def _is_whole_package(text: str) -> bool:
