@@ -58,6 +58,10 @@ async def keep_betting(operator, table, taken, stop):
         await asyncio.sleep(0.5)
 
 
+async def read_seqs(socket, count):
+    return [(await socket.receive_json())["seq"] for _ in range(count)]
+
+
 async def audit(operator, table, bets_taken):
     """Work out Ann's balance from the log alone. She bets 100 on Gold each time."""
     events = []
@@ -92,6 +96,8 @@ async def test_sigkill_at_each_step_loses_no_chip(tmp_path, http):
                 for n in range(20)
             ]
             socket = await http.ws_connect(f"{hall.url}/threecards/ws", params={"table": dealt})
+            # Read meanwhile, or the gateway's pings would go unanswered.
+            seqs = asyncio.ensure_future(read_seqs(socket, 16))
             taken, stop, hit = Counter(), asyncio.Event(), set()
             bettors = asyncio.gather(*(keep_betting(operator, table, taken, stop) for table in automatic))
 
@@ -128,7 +134,7 @@ async def test_sigkill_at_each_step_loses_no_chip(tmp_path, http):
             assert all(taken[table] for table in automatic)
             await audit(operator, dealt, 1)
             assert (await operator.look(dealt, "ann")).me.balance == STACK + 95
-            assert [(await socket.receive_json(timeout=PATIENCE))["seq"] for _ in range(16)] == list(range(1, 17))
+            assert await asyncio.wait_for(seqs, PATIENCE) == list(range(1, 17))
 
 
 async def test_a_restart_applies_a_new_window_and_replaces_a_closed_table(tmp_path):

@@ -130,7 +130,8 @@ async def test_an_exported_table_verifies_until_it_is_changed(hall, operator, tm
     await eventually(has_a_result)
     await operator.CloseMatch(match_id=table)
     saved = tmp_path / "table.json"
-    saved.write_text(gamehall("export", table, "--data", hall.data).stdout)
+    exported = gamehall("export", table, "--data", hall.data, "--out", saved)
+    assert exported.returncode == 0, exported.stderr
     checked = gamehall("verify", saved)
     assert (checked.returncode, "replaying it gives" in checked.stdout) == (0, True), checked.stderr
     saved.write_text(re.sub(r"CARD_CODE_(SPADE|HEART|CLUB)", "CARD_CODE_DIAMOND", saved.read_text(), count=1))
