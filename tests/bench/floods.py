@@ -132,7 +132,7 @@ async def churn(hall, http):
         await visit(2000)
         before = megabytes(process)
         await visit(CONNECTIONS)
-        print(f"{CONNECTIONS:,} {name} connections, after 2,000: {before:.1f} MB to {megabytes(process):.1f} MB")
+        yield f"{CONNECTIONS:,} {name} connections, after 2,000: {before:.1f} MB to {megabytes(process):.1f} MB"
 
 
 def frame_check():
@@ -153,9 +153,9 @@ async def measure(folder):
             with contextlib.redirect_stdout(None), new_hall(folder / str(number)) as hall:
                 row = await under(flood, hall, http)
             print(f"| {name} | {row} |", flush=True)
-        print()
-        with new_hall(folder / "churn") as hall:
-            await churn(hall, http)
+        with contextlib.redirect_stdout(None), new_hall(folder / "churn") as hall:
+            lines = [line async for line in churn(hall, http)]
+        print("", *lines, sep="\n")
 
 
 def new_hall(folder):
