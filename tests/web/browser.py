@@ -80,6 +80,11 @@ class Visitor:
         action() if callable(action) else action.click()
         self.find(f'main[aria-busy="false"]:not([data-revision="{before}"])').wait_for()
 
+    def attempt(self, button):
+        """Click a move that the server may refuse, and wait for its answer."""
+        button.click()
+        self.find('main[aria-busy="false"]').wait_for()
+
     def has_turn(self):
         """Wait for this player's turn; False once the match is over."""
         self.find('main[aria-busy="false"] :is(.status.yours, .result)').wait_for()

@@ -136,9 +136,9 @@ def play_okey_turn(player):
     """Draw, lay whatever the page urges, and discard."""
     if (draw := player.find('.pile.legal[aria-label^="Draw"]')).count():
         player.move(draw)
-    player.move(player.button("Sort melds"))
+    player.attempt(player.button("Sort melds"))
     if (lay := player.find('.primary:text-is("Lay melds")')).count():
-        player.move(lay)
+        player.attempt(lay)
     if player.button("Lay off").is_enabled():
         player.move(player.button("Lay off"))
     if player.button("Go out").count():
@@ -185,8 +185,7 @@ def test_three_cards_pays_a_bet_and_verifies_the_round(visit, hall):
     moves = ann.log("Moves")
     # A click can come just as betting closes.
     while "You bet" not in moves.inner_text():
-        ann.find('[data-spot="SPOT_GOLD"].legal').click()
-        ann.find('main[aria-busy="false"]').wait_for()
+        ann.attempt(ann.find('[data-spot="SPOT_GOLD"].legal'))
     ann.look("threecards")
     expect(moves).to_contain_text(re.compile("You (won|lost|broke)"))
     number, verdict = re.search(r"You bet 500 on Gold.*?Round (\d+): ([\w ]+)\.", moves.inner_text(), re.S).groups()

@@ -186,6 +186,8 @@ export function actions(scene) {
   const advice = adviceOf(scene);
   const ready = mayOpen(scene);
   const selected = selectedTile(scene);
+  const isOkey = (id) => scene.view.rack.tiles.some(({ tile }) => tile.id === id && tile.okey);
+  const canAutoLay = advice.layOffs.some(({ tileId, place }) => place !== "PLACE_SWAP" && !isOkey(tileId));
   const action = (label, move, props) => button(label, () => play(scene, move), props);
   const lay = (label, pairs, possible, urged) => action(label, { lay: { pairs } }, { disabled: !possible, kind: urged ? "primary" : "plain" });
   return h(
@@ -195,7 +197,7 @@ export function actions(scene) {
     !isClassic(scene.view) && [
       lay("Lay melds", false, advice.canLayMelds && advice.rackPoints, ready.melds),
       lay("Lay pairs", true, advice.canLayPairs && advice.rackPairs, ready.pairs),
-      action("Lay off", { autoLay: {} }, { disabled: !advice.layOffs.some(({ place }) => place !== "PLACE_SWAP"), title: "Add every tile that fits to the melds on the table" }),
+      action("Lay off", { autoLay: {} }, { disabled: !canAutoLay, title: "Add every tile that fits to the melds on the table" }),
       advice.canReturn && !advice.canUndo ? action("Put back", { returnDiscard: {} }, { key: "Undo" }) : action("Undo", { undo: {} }, { disabled: !advice.canUndo }),
     ],
     advice.finishingTileIds.length > 0

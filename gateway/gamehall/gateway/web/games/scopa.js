@@ -127,6 +127,9 @@ function middle(scene, previewed) {
   );
 }
 
+/** The takes open under the pointer, where the second half of a double click would choose one. */
+const unlessDoubled = (action) => (event) => event.detail < 2 && action();
+
 function board(scene) {
   const { view, ui, home } = scene;
   const paused = showsSummary(scene);
@@ -159,7 +162,7 @@ function board(scene) {
   const choice = (play, index) =>
     h(
       "button.take",
-      { "aria-label": `Take ${cardNames(play.take)}`, onclick: () => commit(play), ...pointing("take", index) },
+      { "aria-label": `Take ${cardNames(play.take)}`, onclick: unlessDoubled(() => commit(play)), ...pointing("take", index) },
       play.take.map((card) => h("span.piece", picture(card))),
       play.sweep && h("span.hint", "Scopa"),
     );

@@ -137,7 +137,7 @@ function recent(scene) {
   const verifyLatest = () => review(scene, latest, verify(scene, latest));
   return h(
     "div.recent",
-    h("small", "Results, latest first"),
+    h("small", "Results"),
     h("div.beads", { role: "group", "aria-label": "Recent results", "data-columns": 10 }, view.recent.map(bead)),
     isProvable(view) && button("Verify last round", verifyLatest, { disabled: !latest }),
   );

@@ -196,7 +196,7 @@ export class Lobby {
         field("Clock", "clock", CLOCKS),
         field("Bots", "level", game.botLevels.map((level) => [level, game.botNames?.[level] ?? capital(level)])),
         game.botLevels.length > 0 && field("Bots' pace", "pace", PACES),
-        field("Who can find it", "unlisted", [[false, "Anyone in the lobby"], [true, "Only by link"]]),
+        field("Who can find it", "unlisted", [[false, "Anyone"], [true, "Only by link"]]),
       ),
       h("div.actions", primary("Done", ({ target }) => target.closest("dialog").close())),
     );
