@@ -13,7 +13,7 @@ function plate(scene, seat) {
   const details = [
     view.partners && scene.seated && seat === (scene.seat + 2) % 4 && "Partner",
     ready ? "Ready" : count(tileCount, "tile"),
-    opened && (opening === "OPENING_PAIRS" ? "opened pairs" : "opened"),
+    opened && (opening === "OPENING_PAIRS" ? "pairs" : "opened"),
     penalties > 0 && `+${penalties}`,
   ];
   return scene.plate(seat, details.filter(Boolean).join(" · "));
