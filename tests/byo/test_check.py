@@ -74,7 +74,7 @@ def test_a_broken_npm_method_fails_its_own_rule(tmp_path, method, body, cause):
     ("method", "wrong"),
     [
         ("scores", lambda scores: scores[1:]),
-        ("current_player", lambda seats: seats or [0]),
+        ("current_player", lambda seats: seats * 2),
         ("log_length", lambda length: length + 1),
         ("log_slice", lambda events: events[:-1]),
         ("player_settings", lambda settings: {"when": object()}),

@@ -112,7 +112,7 @@ async def test_bots_and_clocks_use_move_ai_and_can_be_verified(http, hall, tmp_p
     assert gamehall("export", match_id, "--data", hall.data, "--out", file).returncode == 0
     assert "replaying it gives" in gamehall("verify", file, "--game", f"npm:{RACE}").stdout
     file.write_text(json.dumps(json.loads(file.read_text()) | {"game": f"npm:{RACE}"}))
-    assert "UNKNOWN_GAME" in gamehall("verify", file).stderr
+    assert "there is no game" in gamehall("verify", file).stderr
 
 
 @pytest.mark.parametrize(

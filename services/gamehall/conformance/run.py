@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gamehall.conformance.playthrough import Data, Position, Trial, play
+from gamehall.conformance.verdict import Breach
 from gamehall.engine import RandomStream
 
 SAMPLED_POSITIONS = 40
@@ -21,7 +22,17 @@ class Run:
 
     @cached_property
     def positions(self) -> list[Position]:
-        return list(play(self.trial, self.trial.start(self.seed), self.random("play")))
+        if isinstance(self._playthrough, Breach):
+            raise self._playthrough
+        return self._playthrough
+
+    @cached_property
+    def _playthrough(self) -> list[Position] | Breach:
+        """A game that never ends takes long to give up on, so that is done once."""
+        try:
+            return list(play(self.trial, self.trial.start(self.seed), self.random("play")))
+        except Breach as breach:
+            return breach
 
     @cached_property
     def moves(self) -> list[bytes]:
