@@ -6,12 +6,12 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gamehall.api.json_reader import from_json
 from gamehall.api.refusal import Refusal
 from gamehall.api.v1 import match_service_pb2 as rpc
 from gamehall.api.v1.link_pb2 import Failure
 from gamehall.api.v1.records_pb2 import MatchRecord
 from gamehall.engine.registry import game_names, load_engine
-from gamehall.gateway.json_to_proto import from_json
 from gamehall.gateway.proto_to_json import is_map, to_json
 
 TYPES = [rpc.WatchResponse, rpc.CreateMatchRequest, MatchRecord, Failure]

@@ -6,13 +6,13 @@ from typing import Any
 from aiohttp import web
 from google.protobuf.message_factory import GetMessageClass
 
+from gamehall.api.json_reader import folded, from_json
 from gamehall.api.refusal import Invalid, quoted
 from gamehall.api.text import MAX_PLAYER_NAME, clean_text
 from gamehall.api.v1.login_pb2 import LoginRequest, LoginResponse
 from gamehall.api.v1.result_service_pb2 import GetLeaderboardRequest, GetLeaderboardResponse
 from gamehall.gateway.hub import Hub
 from gamehall.gateway.json_input import read_object
-from gamehall.gateway.json_to_proto import folded, from_json
 from gamehall.gateway.native import openapi
 from gamehall.gateway.native.operations import OPERATIONS, Operation, build_request
 from gamehall.gateway.native.socket import serve_socket

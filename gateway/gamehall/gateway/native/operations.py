@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
+from gamehall.api.json_reader import from_json
 from gamehall.api.refusal import Forbidden, Invalid
 from gamehall.api.v1.match_service_pb2 import MATCH_FILTER_CONNECTED, MATCH_FILTER_OPEN, MATCH_FILTER_PLAYER
-from gamehall.gateway.json_to_proto import from_json
 from gamehall.gateway.schema import Schema
 from gamehall.gateway.tokens import Player, token_required
 from gamehall.gateway.upstream import new_move_id

@@ -8,13 +8,13 @@ from typing import Any
 import orjson
 from aiohttp import WSCloseCode, web
 
+from gamehall.api.json_reader import folded, from_json
 from gamehall.api.refusal import Invalid, Refusal
 from gamehall.api.v1.login_pb2 import SocketQuery
 from gamehall.api.v1.match_pb2 import Presence
 from gamehall.api.v1.match_service_pb2 import PlayRequest, WatchRequest
 from gamehall.gateway.hub import Hub
 from gamehall.gateway.json_input import parse_object
-from gamehall.gateway.json_to_proto import folded, from_json
 from gamehall.gateway.native.operations import OPERATIONS, build_request
 from gamehall.gateway.native.translator import translator_for
 from gamehall.gateway.proto_to_json import to_json

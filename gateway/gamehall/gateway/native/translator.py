@@ -5,10 +5,10 @@ from typing import Any
 
 import orjson
 
+from gamehall.api.json_reader import from_json
 from gamehall.api.v1.match_pb2 import MatchEvent
 from gamehall.api.v1.match_service_pb2 import PlayRequest
 from gamehall.gateway.event_parts import MAX_REMEMBERED_BYTES, REMEMBERED, time_and_rest
-from gamehall.gateway.json_to_proto import from_json
 from gamehall.gateway.proto_to_json import to_json
 from gamehall.gateway.schema import Schema
 from gamehall.gateway.upstream import new_move_id_field

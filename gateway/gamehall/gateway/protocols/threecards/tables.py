@@ -4,9 +4,9 @@ from functools import partial
 
 from aiohttp import web
 
+from gamehall.api.json_reader import whole_number
 from gamehall.api.threecards.v1 import threecards_service_pb2 as rpc
 from gamehall.gateway.hub import Hub
-from gamehall.gateway.json_to_proto import whole_number
 from gamehall.gateway.protocols.threecards import frames
 from gamehall.gateway.protocols.threecards.feed import GAME, query_of, serve_feed
 from gamehall.gateway.responses import json_response

@@ -42,6 +42,7 @@ class CreateMatchRequest(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     BOT_DELAY_MS_FIELD_NUMBER: _builtins.int
     IDLE_EXPIRY_SECONDS_FIELD_NUMBER: _builtins.int
+    UNRATED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Random if empty. Set it to make a retry safe."""
     player_id: _builtins.str
@@ -60,6 +61,8 @@ class CreateMatchRequest(_message.Message):
     """How long a bot waits before each move."""
     idle_expiry_seconds: _builtins.int
     """Close it after standing idle this long."""
+    unrated: _builtins.bool
+    """Leave it out of the ratings."""
     @_builtins.property
     def options(self) -> _battleship_pb2.Options:
         """How the match is played."""
@@ -87,10 +90,11 @@ class CreateMatchRequest(_message.Message):
         seed: _builtins.str = ...,
         bot_delay_ms: _builtins.int = ...,
         idle_expiry_seconds: _builtins.int = ...,
+        unrated: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "options", b"options"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_delay_ms", b"bot_delay_ms", "clock", b"clock", "idle_expiry_seconds", b"idle_expiry_seconds", "match_id", b"match_id", "name", b"name", "options", b"options", "player_count", b"player_count", "player_id", b"player_id", "player_name", b"player_name", "seats", b"seats", "seed", b"seed", "unlisted", b"unlisted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_delay_ms", b"bot_delay_ms", "clock", b"clock", "idle_expiry_seconds", b"idle_expiry_seconds", "match_id", b"match_id", "name", b"name", "options", b"options", "player_count", b"player_count", "player_id", b"player_id", "player_name", b"player_name", "seats", b"seats", "seed", b"seed", "unlisted", b"unlisted", "unrated", b"unrated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
