@@ -140,7 +140,8 @@ def kind_of(event):
 
 
 def test_nothing_is_lost_doubled_skipped_or_settled_twice(histories):
-    assert [violation for match in histories for violation in violations(match)] == []
+    found = [violation for match in histories for violation in violations(match)]
+    assert not found, "\n".join(found)
     kinds = Counter(kind_of(event) for match in histories for event in match[0].events)
     answers = [answer for match in histories for history in match for answer in history.answers]
     refusals = Counter(answer.refusal for answer in answers if answer.refusal)

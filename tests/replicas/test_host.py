@@ -7,8 +7,10 @@ import time
 
 import grpc
 import pytest
+from prometheus_client import REGISTRY
 
 from gamehall.api.v1 import match_service_pb2 as rpc
+from gamehall.api.v1.link_pb2 import LinkRequest
 from gamehall.host import pulse, upkeep
 from gamehall.host.grpc_server import serving
 from gamehall.host.settings import ServiceSettings
@@ -111,6 +113,40 @@ async def test_a_move_that_lands_elsewhere_meanwhile_gets_its_first_answer(repli
         after_next(two.hall.store, method, play_elsewhere)
         assert [await two.play(match_id, "ann", say("add"), move_id="once")] == answers
         assert said(await two.events(match_id)) == ["ring", "0 added"]
+
+
+async def test_a_move_is_judged_at_a_time_when_nothing_was_overdue(replica):
+    async with replica() as one:
+        match_id = await one.create("ann", "bob")
+        await one.play(match_id, "ann", say("alarm 400"))
+        runner = one.hall.runner(match_id)
+        due_ms, runner.trusted = runner.record.due_ms, False
+        after_next(one.hall.store, "find_move", lambda: asyncio.sleep(0.5))
+        (event,) = (await one.play(match_id, "ann", say("add"), move_id="slow")).events
+        assert event.at_ms < due_ms or said(await one.events(match_id)) == ["ring", "0 added"]
+
+
+async def test_a_move_whose_link_has_closed_is_dropped(replica):
+    async with replica() as one:
+        match_id = await one.create("ann", "bob")
+        one.hall.runner(match_id).trusted = False
+        link, cut = one.channel.stream_stream("/gamehall.api.v1.LinkService/Link")(), asyncio.Event()
+        await link.read()
+
+        async def close_the_link():
+            links = REGISTRY.get_sample_value("gamehall_links")
+            link.cancel()
+            while REGISTRY.get_sample_value("gamehall_links") == links:
+                await asyncio.sleep(0.01)
+            cut.set()
+
+        after_next(one.hall.store, "find_move", close_the_link)
+        play = rpc.PlayRequest(match_id=match_id, player_id="ann", move_id="m", move=say("add").SerializeToString())
+        await link.write(
+            LinkRequest(calls=[{"method": "Play", "request": play.SerializeToString()}]).SerializeToString()
+        )
+        await cut.wait()
+        assert said(await one.events(match_id)) == []
 
 
 async def test_the_log_makes_up_for_lost_notices(replica):

@@ -21,6 +21,7 @@ from gamehall.engine.contract import decode
 from gamehall.host import metrics
 from gamehall.host.hall import Hall
 from gamehall.host.methods import MAX_OPEN_CALLS, Answer, Methods, overloaded
+from gamehall.host.plays import link_closed
 from gamehall.host.pulse import stalled
 from gamehall.host.watching import Watch
 
@@ -51,6 +52,7 @@ class Link:
     ) -> None:
         pulse = self._hall.pulse
         stalls = pulse.stalls()
+        link_closed.set(closed := asyncio.Event())
         await write(b"")
         sender = asyncio.create_task(self.outbox.run(write))
         metrics.LINKS.inc()
@@ -70,6 +72,7 @@ class Link:
                 if len(self.outbox.batches) >= _HOPELESS_BACKLOG:
                     raise Refusal(Status.RESOURCE_EXHAUSTED, "NOT_READING", "the link's answers are not being read")
         finally:
+            closed.set()
             metrics.LINKS.dec()
             # The gateway may only be restarting, so its players stay until the lease lapses.
             self._hall.leases.discard(self._lease)

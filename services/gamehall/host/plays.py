@@ -1,6 +1,8 @@
 """The Play method, which answers through a callback to spare every move a task."""
 
+import asyncio
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from functools import lru_cache
 
 from gamehall.api.refusal import Invalid, Refusal
@@ -21,6 +23,9 @@ MAX_MOVE_ID = 64
 
 Answer = Callable[[bytes | Refusal], None]
 
+link_closed: ContextVar[asyncio.Event | None] = ContextVar("link_closed", default=None)
+"""For a move that came over a link, the event of that link's end."""
+
 
 def play(hall: Hall, request: PlayRequest, answer: Answer) -> None:
     move, move_id, player_id = request.move, request.move_id, request.player_id
@@ -30,13 +35,13 @@ def play(hall: Hall, request: PlayRequest, answer: Answer) -> None:
         checked_id(move_id, "move_id", MAX_MOVE_ID)
     if not (move or request.HasField("move")):
         required("", "move")
-    runner, now = hall.runner(request.match_id), now_ms()
+    runner, now, abandoned = hall.runner(request.match_id), now_ms(), link_closed.get()
     shortcut = None if request.dry_run else runner.shortcut()
     if shortcut and request.HasField("expected_revision") and request.expected_revision != shortcut.revision(player_id):
         shortcut = None
     judged = shortcut.judge(player_id, move_id, move, now) if shortcut else None
     if shortcut is None or judged is None:
-        runner.submit(_job(request, answer))
+        runner.submit(_job(request, answer, abandoned))
         return
     record, entry, told = judged
     key, wake_ms = move_key(player_id, move_id), shortcut.due_ms or None
@@ -45,7 +50,7 @@ def play(hall: Hall, request: PlayRequest, answer: Answer) -> None:
 
     def committed(result: bool | StoreError) -> None:
         if result is not True:
-            runner.retry(_job(request, answer), _ruling(write, told), result)
+            runner.retry(_job(request, answer, abandoned), _ruling(write, told), result)
         elif request.omit_events:
             runner.adopt_plain_move(record, told, answer, _bare_response(revision))
         else:
@@ -78,7 +83,7 @@ def _ruling(write: Write, told: Sequence[Told]) -> Ruling:
     return Ruling(MatchRecord.FromString(write.record), Entry.FromString(write.entry), told, saved=True)
 
 
-def _job(request: PlayRequest, answer: Answer) -> Job:
+def _job(request: PlayRequest, answer: Answer, abandoned: asyncio.Event | None) -> Job:
     command = Command(player_id=request.player_id, move_id=request.move_id)
     command.play.move = request.move
     command.play.SetInParent()
@@ -88,4 +93,4 @@ def _job(request: PlayRequest, answer: Answer) -> Job:
     def done(result: Ruling | Refusal) -> None:
         answer(result if isinstance(result, Refusal) else response(result, request.omit_events).SerializeToString())
 
-    return Job(command, done, request.dry_run)
+    return Job(command, done, request.dry_run, abandoned=abandoned)

@@ -40,6 +40,8 @@ class Job(NamedTuple):
     dry_run: bool = False
     initial: MatchRecord | None = None
     """For `create`, the record to open."""
+    abandoned: asyncio.Event | None = None
+    """Set once its link has gone. It may be sent again elsewhere, and if refused there must not land here."""
 
 
 _CATCH_UP = Job(None, lambda _: None)
@@ -173,7 +175,7 @@ class Runner:
         command, engine = job.command, self.hall.engine
         if command is None or job.dry_run or job.initial is not None or engine.blocking or not self.trusted:
             return None
-        if 0 < self.record.due_ms <= now and command is not TICK:
+        if (0 < self.record.due_ms <= now and command is not TICK) or (job.abandoned and job.abandoned.is_set()):
             return None
         try:
             ruling = judge(engine, self.record, command, now)
@@ -227,17 +229,18 @@ class Runner:
                 raise match_not_found(self.match_id)
             if command is None:
                 return Ruling(self.record, Entry(), (), saved=False)
-            if command is not TICK:
-                await self._do_what_is_overdue()
+            now = now_ms() if command is TICK else await self._do_what_is_overdue()
             # After the last load, or a move that has just landed elsewhere would be refused for following itself.
             if first := await self._first_result(command):
                 return first
             before = self.record if job.initial is None else job.initial
             engine = self.hall.engine
-            ruling = await consult(engine, judge, engine, before, command, now_ms(), dry_run=job.dry_run)
+            ruling = await consult(engine, judge, engine, before, command, now, dry_run=job.dry_run)
             self.hall.pulse.stalls()
             if self._given_up:
                 raise self._given_up
+            if job.abandoned and job.abandoned.is_set():
+                raise Unavailable("ABANDONED", "the link that brought this command has closed")
             if not ruling.saved or await self._commit(ruling):
                 return ruling
         raise Unavailable("CONTENTION", "other replicas kept changing the match; try again")
@@ -263,21 +266,23 @@ class Runner:
                 return bool(parse(first.play.move) == parse(again.play.move))
         return first == again
 
-    async def _do_what_is_overdue(self) -> None:
-        """A move that comes after a deadline must find that the deadline has passed."""
+    async def _do_what_is_overdue(self) -> int:
+        """A move that comes after a deadline must find that it has passed. Gives the time to judge the move at."""
         engine = self.hall.engine
         for _ in range(_MAX_TICKS_BEFORE_COMMAND):
-            if not 0 < self.record.due_ms <= now_ms():
-                return
+            now = now_ms()
+            if not 0 < self.record.due_ms <= now:
+                return now
             try:
-                ruling = await consult(engine, judge, engine, self.record, TICK, now_ms())
+                ruling = await consult(engine, judge, engine, self.record, TICK, now)
             except Refusal:
                 # A timed step that fails must not lock the players out.
-                return
+                break
             if not ruling.saved:
-                return
+                break
             if not await self._commit(ruling):
                 await self._load()
+        return now_ms()
 
     async def _commit(self, ruling: Ruling) -> bool:
         result = await self.hall.committer.commit(write_for(self.match_id, self.position + 1, ruling))
