@@ -50,6 +50,14 @@ def test_a_cell_counts_once_and_seventeen_hits_win():
     assert ENGINE.strip_secret(data).seas[0].field.cells == FLEET
 
 
+def test_a_room_waits_for_nobody_while_the_target_is_away():
+    data = ENGINE.init(2, [], pb.Options(room=True), "seed")
+    for seat in (0, 1):
+        data = ENGINE.move(ENGINE.set_presence(data, seat, True), pb.Move(**PLACE), seat)
+    assert list(ENGINE.current_player(ENGINE.set_presence(data, 1, False))) == ENGINE.legal_moves(data, 0) == []
+    assert list(ENGINE.current_player(ENGINE.set_presence(data, 1, True))) == [0]
+
+
 def test_log_slice_includes_its_end():
     data = ENGINE.move(placed(), pb.Move(**fire("A1")), 0)
     assert ENGINE.log_length(data) == 3

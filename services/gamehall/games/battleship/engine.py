@@ -62,10 +62,7 @@ class Battleship(Engine[pb.Options, pb.State, pb.Move, pb.Event, pb.View]):
             return []
         if not state.sides[player].fleet:
             return [_PLACE_AT_RANDOM]
-        target = state.sides[1 - player]
-        if state.room and not target.present:
-            return []
-        shots = target.shots
+        shots = state.sides[1 - player].shots
         return [shot for cell, shot in enumerate(_SHOTS) if cell not in shots]
 
     def can_preview(self, data: Data, move: pb.Move) -> bool:
@@ -77,7 +74,8 @@ class Battleship(Engine[pb.Options, pb.State, pb.Move, pb.Event, pb.View]):
             return []
         sides = state.sides
         if sides[0].fleet and sides[1].fleet:
-            return (state.turn,)
+            # While the target is away no shot counts, so no clock may run and no bot may move.
+            return () if state.room and not sides[1 - state.turn].present else (state.turn,)
         return [seat for seat in (0, 1) if not sides[seat].fleet]
 
     def ended(self, data: Data) -> bool:
