@@ -122,6 +122,10 @@ async def test_sigkill_at_each_step_loses_no_chip(tmp_path, http):
                 await asyncio.sleep(0.6 + attempt % 5 / 10)
                 await kill_and_start()
 
+            # A bettor can miss every short window while the service keeps dying.
+            async with asyncio.timeout(PATIENCE * 2):
+                while not all(taken[table] for table in automatic):
+                    await asyncio.sleep(0.1)
             stop.set()
             await bettors
             for table in automatic:
@@ -131,7 +135,6 @@ async def test_sigkill_at_each_step_loses_no_chip(tmp_path, http):
                         break
                 await operator.CloseMatch(match_id=table)
                 await audit(operator, table, taken[table])
-            assert all(taken[table] for table in automatic)
             await audit(operator, dealt, 1)
             assert (await operator.look(dealt, "ann")).me.balance == STACK + 95
             assert await asyncio.wait_for(seqs, PATIENCE) == list(range(1, 17))
