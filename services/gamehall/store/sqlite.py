@@ -206,7 +206,7 @@ def _insert_alone(db: sqlite3.Connection, write: Write) -> bool:
 def _statements(rows: int) -> tuple[str, str]:
     # One statement for many rows: executemany would wait for the GIL after each.
     heads = f"""
-        INSERT INTO matches VALUES {",".join(["(?,?,?,?)"] * rows)}
+        INSERT INTO matches VALUES {",".join(["(?,?,nullif(?,-1),?)"] * rows)}
         ON CONFLICT (match_id) DO UPDATE
         SET position = excluded.position, wake_ms = excluded.wake_ms, record = excluded.record
         WHERE position = excluded.position - 1
@@ -218,8 +218,9 @@ def _insert(db: sqlite3.Connection, writes: Sequence[Write]) -> None:
     heads: list[object] = []
     rows: list[object] = []
     for match_id, position, at_ms, move_key, entry, record, wake_ms, listing in writes:
-        heads += (match_id, position, wake_ms, record)
-        rows += (match_id, position, at_ms, move_key, entry)
+        # sqlite3 binds a bytearray or an int at once, but looks for an adapter for bytes or None.
+        heads += (match_id, position, -1 if wake_ms is None else wake_ms, bytearray(record))
+        rows += (match_id, position, at_ms, move_key and bytearray(move_key), bytearray(entry))
         if listing:
             _list(db, match_id, listing)
     move_heads, append_rows = _statements(len(writes))
