@@ -84,7 +84,10 @@ async function runPhase(phase) {
   console.log(JSON.stringify({ p50: sorted[Math.floor(moves * 0.5)] ?? 0, p99: sorted[Math.floor(moves * 0.99)] ?? 0 }));
   clearInterval(pacer);
   rate = -1;
-  while (waiting.length < matches) await sleep(10);
+  for (let tries = 0; tries < 600 && waiting.length < matches; tries++) await sleep(10);
+  // boardgame.io on PostgreSQL has been seen to leave a move unanswered. gamehall never may.
+  const late = `${protocol}: ${matches - waiting.length} moves had no answer within 6 s`;
+  if (waiting.length < matches) (protocol === "boardgameio" ? console.error : fail)(late);
 }
 
 async function main() {
