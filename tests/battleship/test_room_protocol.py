@@ -315,6 +315,18 @@ async def test_the_socket_plays_a_native_match_whose_seats_no_stranger_can_take(
     assert await refusal(eve, t=eve.token, r=match_id) == (403, "room full")
 
 
+async def test_a_reload_gets_ready_against_an_opponent_who_has_no_socket(sailor, hall, http):
+    ann, bob = await sailor("Ann"), await JsonPlayer(http, hall.url, "battleship").login("Bob")
+    room = await ann.new_room()
+    await ann.enter(room)
+    await ann.send("place", FLEET)
+    await ann.expect(("turn", True), ("placed", PLACED))
+    await bob.post(f"/matches/{room}/join")
+    await bob.play(room, {"place": {"random": True}})
+    await ann.enter(room)
+    assert [(await ann.next())[0] for _ in range(4)] == ["turn", "alreadyPlaced", "count", "ready"]
+
+
 async def test_root_serves_the_protocol_beside_static_files(tmp_path, http):
     site = tmp_path / "site"
     site.mkdir()

@@ -90,6 +90,14 @@ async def test_a_socket_resumes_with_no_gap_or_repeat(game):
     assert second.events == (await bob.get(f"/matches/{match_id}/events", afterSeq=revision))["events"]
 
 
+async def test_leaving_is_answered_before_the_socket_closes(visitor):
+    ann = await visitor().login()
+    socket = await ann.socket(await ann.create())
+    await socket.next()
+    assert (await socket.ask(leave={}))["match"]["seats"][0]["playerId"] == ""
+    assert (await socket.until(lambda frame: "error" in frame))["error"]["code"] == "SEAT_LOST"
+
+
 async def test_presence_shows_who_is_connected(game):
     ann, bob, match_id = game
     watching = await ann.socket(match_id)

@@ -4,6 +4,9 @@ import asyncio
 
 import grpc
 
+from gamehall.api.v1.link_pb2 import LinkRequest
+from gamehall.api.v1.link_pb2_grpc import LinkServiceStub
+from gamehall.api.v1.match_service_pb2 import WatchRequest
 from tests.host.tally import say
 from tests.support.backend import next_notice
 from tests.support.clients import error_info, eventually, refused
@@ -153,6 +156,18 @@ async def test_a_late_disconnect_cannot_evict_a_newer_connection(backend):
     await spectator.read()
     new.cancel()
     assert (await next_notice(spectator, "disconnected")).seat == 0
+
+
+async def test_a_watch_that_is_reopened_and_closed_in_one_batch_leaves_no_ghost(backend):
+    match_id = await backend.create("ann", "bob")
+    spectator = backend.Watch(match_id=match_id, after_seq=0)
+    request = WatchRequest(match_id=match_id, player_id="ann", presence={"connection_id": "c"}).SerializeToString()
+    link, watch = LinkServiceStub(backend.channel).Link(), {"id": 1, "method": "Watch", "request": request}
+    await link.write(LinkRequest(calls=[watch]))
+    await next_notice(spectator, "connected")
+    await link.write(LinkRequest(calls=[watch, {"id": 1, "method": "Unwatch"}]))
+    assert (await next_notice(spectator, "disconnected")).seat == 0
+    link.cancel()
 
 
 async def test_a_restart_keeps_seats_for_the_grace_period_only(service):

@@ -265,5 +265,5 @@ async def test_a_database_that_has_gone_back_is_believed(replica, postgres, game
         query(postgres.url(), f"UPDATE gamehall_{game}.matches SET position = $1, record = $2", *head)
         await one.play(match_id, "ann", say("add"))
         assert said(await one.events(match_id)) == ["0 added"]
-        with refused("MATCH_RESTORED"):
+        with refused("MATCH_RESTORED", grpc.StatusCode.ABORTED):
             await stream.read()

@@ -60,7 +60,7 @@ class Socket:
         self._congestion: asyncio.Task[None] | None = None
         self._pending: asyncio.Future[None] | None = None
         """What a tapped frame asked to wait for before the next."""
-        self._unanswered = 0
+        self.unanswered = 0
         self._answered: asyncio.Event | None = None
         self._caller = current_caller.get()
         self._pacer = Pacer(self._caller) if self._caller else None
@@ -91,11 +91,11 @@ class Socket:
 
     def expect_answer(self) -> None:
         """Note a request passed upstream. With too many unanswered, reading stops."""
-        self._unanswered += 1
+        self.unanswered += 1
 
     def got_answer(self, size: int = 0) -> None:
         """Give the size of an answer that may be large, to count it against the client's limits."""
-        self._unanswered -= 1
+        self.unanswered -= 1
         if size > 1023 and self._caller:
             self._caller.owed += size >> 10
         if self._answered:
@@ -129,7 +129,7 @@ class Socket:
         caller, context = self._caller, contextvars.copy_context()
 
         def take(text: bytes) -> bool:
-            if self._unanswered >= MAX_UNANSWERED or self._congestion or self._closing or self._pending:
+            if self.unanswered >= MAX_UNANSWERED or self._congestion or self._closing or self._pending:
                 return False
             if caller:
                 if caller.owed >= caller.credit:
@@ -195,7 +195,7 @@ class Socket:
         return refusal is None
 
     async def _until_client_may_go_on(self) -> None:
-        while self._unanswered >= MAX_UNANSWERED:
+        while self.unanswered >= MAX_UNANSWERED:
             self._answered = asyncio.Event()
             await self._answered.wait()
         self._answered = None

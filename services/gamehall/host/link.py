@@ -96,9 +96,12 @@ class Link:
         elif method == "Watch" and len(self._watches) >= MAX_WATCHES:
             self.answer(call_id, overloaded())
         elif method == "Watch":
+            replaced = self._watches.get(call_id)
             self.end_watch(call_id, disconnect=False)
             outlet = _LinkOutlet(self, call_id)
-            self._watches[call_id] = (Watch(self._hall, call.request, outlet, self._lease), outlet)
+            watch = Watch(self._hall, call.request, outlet, self._lease)
+            watch.goodbye = replaced[0].goodbye if replaced else None
+            self._watches[call_id] = (watch, outlet)
         elif method in ("Unwatch", "Release"):
             self.end_watch(call_id, disconnect=method == "Unwatch")
         elif call_id in self._watches:

@@ -310,7 +310,9 @@ class Runner:
         if (row.position if row else 0) < self.position:
             log.error("the store has lost commands of match %s, as after a restore", self.match_id)
             self.record, self.position, first_load = MatchRecord(), 0, True
-            self.watchers.fail_all(Unavailable("MATCH_RESTORED", "the match has gone back to a backup; watch it again"))
+            # Not UNAVAILABLE, after which a watcher would resume from a seq that now means something else.
+            message = "the match has gone back to a backup; watch it again without after_seq"
+            self.watchers.fail_all(Refusal(Status.ABORTED, "MATCH_RESTORED", message))
         if row and row.position > self.position:
             told = None
             missed = row.position - self.position

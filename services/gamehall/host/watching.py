@@ -23,7 +23,8 @@ class Watch:
         self._lease = lease
         self._runner: Runner | None = None
         self._watcher: Watcher | None = None
-        self._goodbye: Command | None = None
+        self.goodbye: tuple[str, Command] | None = None
+        """The match and the command that end its presence. A watch that replaces this one takes it over."""
         self._opening: asyncio.Task[None] | None = hall.tasks.spawn(self._open(request))
 
     def close(self, *, disconnect: bool) -> None:
@@ -32,8 +33,9 @@ class Watch:
             self._opening.cancel()
         if self._runner and self._watcher:
             self._runner.watchers.remove(self._watcher)
-        if self._runner and self._goodbye and disconnect and not self._hall.draining:
-            self._hall.tasks.spawn(self._disconnect(self._runner.match_id, self._goodbye))
+        if self.goodbye and disconnect and not self._hall.draining:
+            self._hall.tasks.spawn(self._disconnect(*self.goodbye))
+            self.goodbye = None
         self._runner = None
 
     async def _disconnect(self, match_id: str, goodbye: Command) -> None:
@@ -90,7 +92,7 @@ class Watch:
         checked_id(required(presence.connection_id, "presence.connection_id"), "presence.connection_id", 64)
         presence.name = clean_text(presence.name, "presence.name", MAX_PLAYER_NAME)
         goodbye = Command.Disconnect(connection_id=presence.connection_id, lease=self._lease)
-        self._goodbye = Command(player_id=player_id, disconnect=goodbye)
+        self.goodbye = (runner.match_id, Command(player_id=player_id, disconnect=goodbye))
         await runner.current()
         await self._hall.keep_lease(self._lease)
         await runner.run(Command(player_id=player_id, connect=Command.Connect(presence=presence, lease=self._lease)))

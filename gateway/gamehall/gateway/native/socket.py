@@ -90,6 +90,7 @@ class _Session:
         self._play_start = play.SerializeToString()
         self._heartbeat: asyncio.TimerHandle | None = None
         self._revision: int | None = None
+        self._failure: Refusal | None = None
         self._page_sent: asyncio.Future[None] | None = None
 
     def watch_began(self, response: bytes) -> None:
@@ -101,7 +102,13 @@ class _Session:
         self._socket.send(b'{"event":{"seq":%d,%s}' % (seq, self._translator.event_after_seq(body)))
 
     def watch_failed(self, refusal: Refusal) -> None:
-        _refuse(self._socket, refusal)
+        # Leaving a seat ends the watch, but the request to leave is still owed its answer.
+        self._failure = refusal
+        self._close_if_failed()
+
+    def _close_if_failed(self) -> None:
+        if self._failure and not self._socket.unanswered:
+            _refuse(self._socket, self._failure)
 
     def beat_every(self, seconds: float) -> None:
         if self._revision is not None:
@@ -138,12 +145,15 @@ class _Session:
             return None
         if operation.rpc == "Play":
             request.omit_events = True
-        if operation.rpc in _PAGED:
+        if operation.rpc in _PAGED and not self._failure:
             self._page_sent = asyncio.get_running_loop().create_future()
         self._send(frame_id, operation.rpc, request.SerializeToString())
         return self._page_sent
 
     def _send(self, frame_id: object, rpc: str, request: bytes) -> None:
+        if self._failure:
+            self._socket.send(orjson.dumps({"id": frame_id, "error": error_json(self._failure)}))
+            return
         self._socket.expect_answer()
         self._upstream.send(rpc, request, partial(self._answer, frame_id, rpc), from_player=True)
 
@@ -159,3 +169,4 @@ class _Session:
             text = b'{"id":%s,"result":%s}' % (orjson.dumps(frame_id), self._translator.response(rpc, result))
             self._socket.got_answer(len(text))
             self._socket.send(text)
+        self._close_if_failed()

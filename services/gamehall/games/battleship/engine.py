@@ -130,6 +130,7 @@ class Battleship(Engine[pb.Options, pb.State, pb.Move, pb.Event, pb.View]):
                 ships_left=len(sea.SHIPS) - len(sinkings),
                 shots=list(side.shots),
                 sinkings=sinkings,
+                away=state.room and not side.present,
             )
         firing = all(each.placed for each in view.seas)
         view.phase = pb.PHASE_OVER if over else pb.PHASE_FIRING if firing else pb.PHASE_PLACING

@@ -127,7 +127,7 @@ class Session:
             self._send("alreadyPlaced", f"{own.field.cells};{theirs.field.cells}" if theirs.placed else own.field.cells)
         if own.placed and theirs.placed:
             self._send("count", {"me": own.ships_left, "enemy": theirs.ships_left})
-            if enemy.connected or enemy.bot or not match.open_table:
+            if not theirs.away:
                 name = html.escape(match.seats[self._seat].name)
                 self._send("ready", {"msg": f"{name} placed his ships", "enemy": self._enemy})
 

@@ -388,10 +388,13 @@ class Sea(_message.Message):
     SHIPS_LEFT_FIELD_NUMBER: _builtins.int
     SHOTS_FIELD_NUMBER: _builtins.int
     SINKINGS_FIELD_NUMBER: _builtins.int
+    AWAY_FIELD_NUMBER: _builtins.int
     placed: _builtins.bool
     """Its fleet is placed."""
     ships_left: _builtins.int
     """Ships not yet sunk."""
+    away: _builtins.bool
+    """In a room, its player is not there, so it cannot be shot at."""
     @_builtins.property
     def field(self) -> Global___Field:
         """Its cells. Until the game is over, only the owner sees ships; others see 0 there."""
@@ -412,10 +415,11 @@ class Sea(_message.Message):
         ships_left: _builtins.int = ...,
         shots: _abc.Iterable[_builtins.int] | None = ...,
         sinkings: _abc.Iterable[_builtins.int] | None = ...,
+        away: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["field", b"field"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "placed", b"placed", "ships_left", b"ships_left", "shots", b"shots", "sinkings", b"sinkings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["away", b"away", "field", b"field", "placed", b"placed", "ships_left", b"ships_left", "shots", b"shots", "sinkings", b"sinkings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
