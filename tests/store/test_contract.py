@@ -126,6 +126,26 @@ async def test_pruning(store):
     await land(store, write("a", 6))
 
 
+async def test_any_stretch_of_interleaved_logs_can_be_read_however_they_were_pruned(store):
+    chance = random.Random(7)
+    logs = {"a": [], "b": [], "c": []}
+    for now in range(400):
+        moving = [match_id for match_id in logs if chance.random() < 0.7]
+        for match_id in moving:
+            logs[match_id].append(write(match_id, logs[match_id][-1].position + 1 if logs[match_id] else 1, at=now))
+        assert all(await store.commit([logs[match_id][-1] for match_id in moving]))
+        match_id = chance.choice("abc")
+        if now % 50 == 49:
+            before = chance.randrange(now + 20)
+            await store.prune(match_id, before)
+            logs[match_id] = [each for each in logs[match_id] if each.at_ms >= before] or logs[match_id][-1:]
+        start, limit = chance.randrange(1, now + 3), chance.choice([1, 2, 31, 32, 33, 128])
+        expected = [Row(each.position, each.entry) for each in logs[match_id] if each.position >= start][:limit]
+        assert await store.read(match_id, start, limit) == expected
+    for match_id, log in logs.items():
+        assert await kept(store, match_id) == [each.position for each in log]
+
+
 async def test_lists_follow_the_latest_listing(store):
     await land(store, write("a", 1, listing=listing("ann", ("bob", "lease"), open=True)), write("a", 2))
     assert [await shelf(store, each, "bob") for each in Shelf] == [["a@2"], [], ["a@2"], ["a@2"]]

@@ -2,15 +2,15 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 from gamehall.api.runtime import StartupError
-from gamehall.store.base import PROBE_BYTES, Listing, Rating, Row, Shelf, Store, StoreError, Write
+from gamehall.store import sqlite_log
+from gamehall.store.base import PROBE_BYTES, Rating, Row, Shelf, Store, StoreError, Write
+from gamehall.store.sqlite_log import transaction
 from gamehall.store.sqlite_schema import migrate
 
 T = TypeVar("T")
@@ -24,7 +24,6 @@ _WRITER_SETTINGS = """
     -- Otherwise a statement of many rows spills its undo pages to a file.
     PRAGMA temp_store = MEMORY;
 """
-_ROWS_PER_STATEMENT = 128
 _LEASE_MEMORY_MS = 86_400_000
 
 
@@ -57,20 +56,20 @@ class SqliteStore(Store):
             path.touch(mode=0o600)
             self._writer = _Connection(path)
             migrate(self._writer.db, str(path))
-            self._writer.db.executescript(_WRITER_SETTINGS)
+            self._writer.db.executescript(_WRITER_SETTINGS + sqlite_log.WRITES_VIEW)
             self._reader = _Connection(path)
         except (OSError, sqlite3.Error) as error:
             raise StartupError(f"cannot open {path}: {getattr(error, 'strerror', error)}") from None
 
     async def commit(self, writes: Sequence[Write]) -> Sequence[bool]:
-        return await self._writer.run(_commit, writes)
+        return await self._writer.run(sqlite_log.commit, writes)
 
     async def probe(self) -> None:
         def write_and_delete(db: sqlite3.Connection) -> None:
-            # No match has an empty id. The checkpoint makes the file itself grow, and not only its log.
-            with _transaction(db):
-                db.execute("REPLACE INTO log VALUES ('', 0, 0, NULL, zeroblob(?))", (PROBE_BYTES,))
-            db.execute("DELETE FROM log WHERE match_id = ''")
+            # No command's row has the id 0. The checkpoint makes the file itself grow, and not only its log.
+            with transaction(db):
+                db.execute("REPLACE INTO log VALUES (0, 0, '', 1, 0, NULL, zeroblob(?))", (PROBE_BYTES,))
+            db.execute("DELETE FROM log WHERE id = 0")
             db.execute("PRAGMA wal_checkpoint(PASSIVE)").close()
 
         await self._writer.run(write_and_delete)
@@ -84,8 +83,7 @@ class SqliteStore(Store):
         return dict(await self._reader.run(_each, sql, match_ids))
 
     async def read(self, match_id: str, start: int, limit: int) -> list[Row]:
-        sql = "SELECT position, entry FROM log WHERE match_id = ? AND position >= ? ORDER BY position LIMIT ?"
-        return [Row(*row) for row in await self._reader.query(sql, match_id, start, limit)]
+        return await self._reader.run(sqlite_log.read, match_id, start, limit)
 
     async def find_move(self, match_id: str, move_key: bytes) -> Row | None:
         sql = "SELECT position, entry FROM log INDEXED BY log_by_move WHERE match_id = ? AND move_key = ?"
@@ -93,12 +91,7 @@ class SqliteStore(Store):
         return Row(*rows[0]) if rows else None
 
     async def prune(self, match_id: str, before_ms: int) -> None:
-        sql = """
-            DELETE FROM log WHERE match_id = :id AND position < coalesce(
-                (SELECT position FROM log WHERE match_id = :id AND at_ms >= :before ORDER BY position LIMIT 1),
-                (SELECT position FROM matches WHERE match_id = :id))
-        """
-        await self._writer.run(lambda db: db.execute(sql, {"id": match_id, "before": before_ms}).close())
+        await self._writer.run(sqlite_log.prune, match_id, before_ms)
 
     async def list_matches(self, shelf: Shelf, player_id: str, before: tuple[int, str], limit: int) -> list[bytes]:
         table, condition, key = {
@@ -114,7 +107,7 @@ class SqliteStore(Store):
 
     async def claim_due(self, due_ms: int, retry_ms: int, limit: int) -> list[str]:
         def claim(db: sqlite3.Connection) -> list[str]:
-            with _transaction(db):
+            with transaction(db):
                 sql = "SELECT match_id FROM matches WHERE wake_ms <= ? ORDER BY wake_ms LIMIT ?"
                 due = [match_id for (match_id,) in db.execute(sql, (due_ms, limit))]
                 db.executemany("UPDATE matches SET wake_ms = ? WHERE match_id = ?", [(retry_ms, m) for m in due])
@@ -124,7 +117,7 @@ class SqliteStore(Store):
 
     async def renew_leases(self, leases: Sequence[str], expires_ms: int) -> None:
         def renew(db: sqlite3.Connection) -> None:
-            with _transaction(db):
+            with transaction(db):
                 db.executemany("REPLACE INTO leases VALUES (?, ?)", [(lease, expires_ms) for lease in leases])
                 db.execute(
                     """DELETE FROM leases WHERE expires_ms < ?
@@ -155,7 +148,7 @@ class SqliteStore(Store):
 
     async def save_ratings(self, after: int, through: int, ratings: Sequence[Rating]) -> bool:
         def save(db: sqlite3.Connection) -> bool:
-            with _transaction(db):
+            with transaction(db):
                 if not db.execute("UPDATE rated SET through = ? WHERE through = ?", (through, after)).rowcount:
                     return False
                 db.executemany("REPLACE INTO ratings VALUES (?, ?, ?, ?)", ratings)
@@ -170,75 +163,3 @@ class SqliteStore(Store):
 
 def _each(db: sqlite3.Connection, sql: str, keys: Sequence[str]) -> list[Any]:
     return [row for key in keys for row in db.execute(sql, (key,))]
-
-
-@contextmanager
-def _transaction(db: sqlite3.Connection) -> Iterator[None]:
-    db.execute("BEGIN IMMEDIATE")
-    with db:
-        yield
-
-
-def _commit(db: sqlite3.Connection, writes: Sequence[Write]) -> list[bool]:
-    try:
-        with _transaction(db):
-            for start in range(0, len(writes), _ROWS_PER_STATEMENT):
-                _insert(db, writes[start : start + _ROWS_PER_STATEMENT])
-        return [True] * len(writes)
-    except sqlite3.IntegrityError:
-        with _transaction(db):
-            return [_insert_alone(db, write) for write in writes]
-
-
-def _insert_alone(db: sqlite3.Connection, write: Write) -> bool:
-    db.execute("SAVEPOINT one")
-    try:
-        _insert(db, [write])
-        landed = True
-    except sqlite3.IntegrityError:
-        db.execute("ROLLBACK TO one")
-        landed = False
-    db.execute("RELEASE one")
-    return landed
-
-
-@cache
-def _statements(rows: int) -> tuple[str, str]:
-    # One statement for many rows: executemany would wait for the GIL after each.
-    heads = f"""
-        INSERT INTO matches VALUES {",".join(["(?,?,nullif(?,-1),?)"] * rows)}
-        ON CONFLICT (match_id) DO UPDATE
-        SET position = excluded.position, wake_ms = excluded.wake_ms, record = excluded.record
-        WHERE position = excluded.position - 1
-    """
-    return heads, f"INSERT INTO log VALUES {','.join(['(?,?,?,?,?)'] * rows)}"
-
-
-def _insert(db: sqlite3.Connection, writes: Sequence[Write]) -> None:
-    heads: list[object] = []
-    rows: list[object] = []
-    for match_id, position, at_ms, move_key, entry, record, wake_ms, listing in writes:
-        # sqlite3 binds a bytearray or an int at once, but looks for an adapter for bytes or None.
-        heads += (match_id, position, -1 if wake_ms is None else wake_ms, bytearray(record))
-        rows += (match_id, position, at_ms, move_key and bytearray(move_key), bytearray(entry))
-        if listing:
-            _list(db, match_id, listing)
-    move_heads, append_rows = _statements(len(writes))
-    if db.execute(move_heads, heads).rowcount != len(writes):
-        raise sqlite3.IntegrityError("a match's head has moved")
-    db.execute(append_rows, rows)
-
-
-def _list(db: sqlite3.Connection, match_id: str, listing: Listing) -> None:
-    for shelf, belongs in ((Shelf.OPEN, listing.open), (Shelf.RUNNING, listing.running)):
-        sql = (
-            "INSERT OR IGNORE INTO shelves VALUES (?, ?, ?)"
-            if belongs
-            else "DELETE FROM shelves WHERE (shelf, created_ms, match_id) = (?, ?, ?)"
-        )
-        db.execute(sql, (shelf.value, listing.created_ms, match_id))
-    db.execute("DELETE FROM seats WHERE match_id = ?", (match_id,))
-    seats = [(match_id, player_id, listing.created_ms, lease) for player_id, lease in listing.players]
-    db.executemany("INSERT INTO seats VALUES (?, ?, ?, ?)", seats)
-    if listing.just_ended:
-        db.execute("INSERT INTO results (match_id) VALUES (?)", (match_id,))

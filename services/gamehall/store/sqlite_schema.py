@@ -10,19 +10,23 @@ MIGRATIONS = [
     CREATE TABLE matches (
         match_id TEXT PRIMARY KEY,
         position INTEGER NOT NULL,
+        first_position INTEGER NOT NULL,
+        last_row INTEGER NOT NULL,
         wake_ms INTEGER,
         record BLOB NOT NULL
     );
     CREATE INDEX matches_by_wake ON matches (wake_ms) WHERE wake_ms IS NOT NULL;
 
     CREATE TABLE log (
+        id INTEGER PRIMARY KEY,
+        previous INTEGER NOT NULL,
         match_id TEXT NOT NULL,
         position INTEGER NOT NULL,
         at_ms INTEGER NOT NULL,
         move_key BLOB,
-        entry BLOB NOT NULL,
-        PRIMARY KEY (match_id, position)
-    ) WITHOUT ROWID;
+        entry BLOB NOT NULL
+    );
+    CREATE INDEX log_milestones ON log (match_id, position) WHERE position % 32 = 0;
     CREATE UNIQUE INDEX log_by_move ON log (move_key, match_id) WHERE move_key IS NOT NULL;
 
     CREATE TABLE shelves (
