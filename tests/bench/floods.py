@@ -16,13 +16,13 @@ import aiohttp
 import grpc
 
 from gamehall.api.v1 import match_service_pb2 as rpc
-from gamehall.api.v1.link_pb2 import LinkRequest
 from gamehall.gateway.guards.limits import Caller, Limits
 from gamehall.gateway.settings import GatewaySettings
 from tests.security.churn import churn_channels, churn_sockets
 from tests.security.helpers import bare_socket, frame, megabytes, two_players
 from tests.support.backend import Backend
 from tests.support.battleship import PLACE, SHIP_CELLS, fire
+from tests.support.link import batch
 from tests.support.servers import Hall
 
 SECONDS = 4
@@ -64,12 +64,12 @@ async def rpcs_flood(port, address, match_id):
 
 async def link_floods(port, address, match_id):
     request = rpc.GetViewRequest(match_id=match_id).SerializeToString()
-    batch = LinkRequest(calls=[{"method": "GetView", "request": request}] * 5000).SerializeToString()
+    views = batch(*[(0, "GetView", request)] * 5000).SerializeToString()
     async with grpc.aio.insecure_channel(address) as channel:
         link = channel.stream_stream("/gamehall.api.v1.LinkService/Link")()
         with contextlib.suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
             while True:
-                await link.write(batch)
+                await link.write(views)
 
 
 FLOODS = {

@@ -9,10 +9,11 @@ from google.protobuf.message_factory import GetMessageClass
 
 from gamehall.api.v1 import engine_service_pb2 as rpc
 from gamehall.api.v1.engine_service_pb2_grpc import EngineServiceStub
-from gamehall.api.v1.link_pb2 import Failure, LinkRequest
+from gamehall.api.v1.link_pb2 import Failure
 from gamehall.api.v1.link_pb2_grpc import LinkServiceStub
 from tests.byo.outside import hall_of, python_games
 from tests.support.clients import JsonPlayer, refused
+from tests.support.link import batch
 
 METHODS = rpc.DESCRIPTOR.services_by_name["EngineService"].methods_by_name
 OVERVIEW = {"overview": True, "json": True}
@@ -177,7 +178,7 @@ async def test_no_player_can_reach_it(hall, http):
             await ann.post(f"/{name}")
     async with grpc.aio.insecure_channel(hall.grpc["goofspiel"]) as channel:
         link = LinkServiceStub(channel).Link()
-        await link.write(LinkRequest(calls=[{"id": 1, "method": "Engine.Init", "from_player": True}]))
+        await link.write(batch((1, "Engine.Init", b""), from_player=True))
         while not (payloads := (await link.read()).payloads):
             pass
         assert Failure.FromString(payloads[0]).code == "BACKEND_ONLY"

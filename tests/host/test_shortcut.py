@@ -23,6 +23,14 @@ class ChattyTally(Tally):
 TRIALS = [trial for engine in [*map(load_engine, game_names()), ChattyTally()] for trial in trials(engine)]
 
 
+def unpacked(engine, encoded):
+    """The state is compared as a message, since a map's entries may be written in any order."""
+    record = MatchRecord.FromString(encoded)
+    state = engine.state_type.FromString(record.state)
+    record.ClearField("state")
+    return record, state
+
+
 @pytest.mark.parametrize("trial", TRIALS, ids=str)
 def test_the_shortcut_rules_as_the_referee_does(trial):
     engine, random, now = trial.engine, RandomStream.from_seed("shortcut"), 1000
@@ -49,7 +57,8 @@ def test_the_shortcut_rules_as_the_referee_does(trial):
         if judged := shortcut and shortcut.judge(player, str(number), command.play.move, now):
             taken += 1
             assert ruling.saved
-            assert (MatchRecord.FromString(judged[0]), Entry.FromString(judged[1]), judged[2]) == ruling[:3]
+            assert unpacked(engine, judged[0]) == unpacked(engine, ruling.record.SerializeToString())
+            assert (Entry.FromString(judged[1]), judged[2]) == ruling[1:3]
             assert shortcut.revision(player) == audience.revision(ruling.record.counts, ruling.entry.ticket)
         elif ruling and ruling.saved:
             shortcut = None

@@ -10,6 +10,7 @@ from gamehall.api.v1.match_service_pb2 import WatchRequest
 from tests.host.tally import say
 from tests.support.backend import next_notice
 from tests.support.clients import error_info, eventually, refused
+from tests.support.link import batch
 
 ENDLESS = say("endless").SerializeToString()
 
@@ -162,11 +163,19 @@ async def test_a_watch_that_is_reopened_and_closed_in_one_batch_leaves_no_ghost(
     match_id = await backend.create("ann", "bob")
     spectator = backend.Watch(match_id=match_id, after_seq=0)
     request = WatchRequest(match_id=match_id, player_id="ann", presence={"connection_id": "c"}).SerializeToString()
-    link, watch = LinkServiceStub(backend.channel).Link(), {"id": 1, "method": "Watch", "request": request}
-    await link.write(LinkRequest(calls=[watch]))
+    link, watch = LinkServiceStub(backend.channel).Link(), (1, "Watch", request)
+    await link.write(batch(watch))
     await next_notice(spectator, "connected")
-    await link.write(LinkRequest(calls=[watch, {"id": 1, "method": "Unwatch"}]))
+    await link.write(batch(watch, (1, "Unwatch", b"")))
     assert (await next_notice(spectator, "disconnected")).seat == 0
+
+
+async def test_a_batch_whose_lists_differ_in_length_is_refused(backend):
+    link = LinkServiceStub(backend.channel).Link()
+    await link.write(LinkRequest(ids=[1, 2], methods=["Describe"]))
+    with refused("MALFORMED"):
+        while True:
+            await link.read()
     link.cancel()
 
 

@@ -10,7 +10,6 @@ import pytest
 from prometheus_client import REGISTRY
 
 from gamehall.api.v1 import match_service_pb2 as rpc
-from gamehall.api.v1.link_pb2 import LinkRequest
 from gamehall.host import pulse, upkeep
 from gamehall.host.grpc_server import serving
 from gamehall.host.settings import ServiceSettings
@@ -19,6 +18,7 @@ from gamehall.store.postgres import PostgresStore
 from tests.host.tally import GOAL, Tally, say
 from tests.support.backend import Backend, next_notice
 from tests.support.clients import eventually, refused
+from tests.support.link import batch
 from tests.support.postgres import query
 from tests.support.servers import free_ports
 
@@ -142,9 +142,7 @@ async def test_a_move_whose_link_has_closed_is_dropped(replica):
 
         after_next(one.hall.store, "find_move", close_the_link)
         play = rpc.PlayRequest(match_id=match_id, player_id="ann", move_id="m", move=say("add").SerializeToString())
-        await link.write(
-            LinkRequest(calls=[{"method": "Play", "request": play.SerializeToString()}]).SerializeToString()
-        )
+        await link.write(batch((0, "Play", play.SerializeToString())).SerializeToString())
         await cut.wait()
         assert said(await one.events(match_id)) == []
 

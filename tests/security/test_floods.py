@@ -9,7 +9,6 @@ import pytest
 from prometheus_client import REGISTRY
 
 from gamehall.api.v1 import match_service_pb2 as rpc
-from gamehall.api.v1.link_pb2 import LinkRequest
 from gamehall.games.battleship.engine import Battleship
 from gamehall.host import history
 from gamehall.host.grpc_server import serving
@@ -26,6 +25,7 @@ from tests.security.helpers import (
 )
 from tests.support.backend import Backend
 from tests.support.clients import error_info, eventually, refused
+from tests.support.link import batch
 from tests.support.servers import Hall, free_ports
 
 # Each test offers the server several times this much.
@@ -120,8 +120,8 @@ async def test_many_replays_at_once(hall, http):
         request = rpc.WatchRequest(match_id=match_id, after_seq=0).SerializeToString()
         link = backend.channel.stream_stream(LINK)()
         async with bounded_memory(hall):
-            calls = [{"id": number, "method": "Watch", "request": request} for number in range(1000)]
-            await link.write(LinkRequest(calls=calls).SerializeToString())
+            calls = [(number, "Watch", request) for number in range(1000)]
+            await link.write(batch(*calls).SerializeToString())
             await until_watchers(http, hall, 1000)
             await play_battleship(http, hall.url)
         link.cancel()
@@ -168,9 +168,7 @@ async def test_a_link_that_asks_for_much_and_never_reads(hall, http):
         link = backend.channel.stream_stream(LINK)()
         # It asks for 200 MB, and 24 of them may wait.
         async with bounded_memory(hall, 24 + BOUND_MB):
-            await link.write(
-                LinkRequest(calls=[{"method": "ListEvents", "request": request}] * 1000).SerializeToString()
-            )
+            await link.write(batch(*[(0, "ListEvents", request)] * 1000).SerializeToString())
             await play_battleship(http, hall.url)
             await eventually(overloaded, 120)
         link.cancel()
@@ -178,7 +176,7 @@ async def test_a_link_that_asks_for_much_and_never_reads(hall, http):
 
 async def test_a_link_that_does_not_even_read_refusals_is_ended(tmp_path, monkeypatch):
     monkeypatch.setattr("gamehall.host.link._HOPELESS_BACKLOG", 2)
-    port, batch = free_ports(), LinkRequest(calls=[{"method": "Play"}] * 5000).SerializeToString()
+    port, plays = free_ports(), batch(*[(0, "Play", b"")] * 5000).SerializeToString()
     async with (
         serving(Battleship(), SqliteStore(tmp_path / "test.sqlite"), ServiceSettings(grpc_port=port)),
         Backend(f"127.0.0.1:{port}") as backend,
@@ -187,7 +185,7 @@ async def test_a_link_that_does_not_even_read_refusals_is_ended(tmp_path, monkey
         before = REGISTRY.get_sample_value("gamehall_refusals_total", {"code": "NOT_READING"}) or 0
         with pytest.raises((grpc.aio.AioRpcError, asyncio.InvalidStateError)):
             for _ in range(2000):
-                await link.write(batch)
+                await link.write(plays)
         assert REGISTRY.get_sample_value("gamehall_refusals_total", {"code": "NOT_READING"}) == before + 1
 
 

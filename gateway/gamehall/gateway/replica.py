@@ -8,7 +8,7 @@ import grpc
 from grpc_health.v1.health_pb2 import HealthCheckResponse
 
 from gamehall.api.outbox import Outbox
-from gamehall.api.v1.link_pb2 import Call, GetMetricsResponse, LinkRequest, LinkResponse
+from gamehall.api.v1.link_pb2 import GetMetricsResponse, LinkRequest, LinkResponse
 from gamehall.api.v1.match_service_pb2 import DescribeRequest, DescribeResponse
 from gamehall.gateway.channels import call_metadata, open_channel
 from gamehall.gateway.settings import GatewaySettings
@@ -27,7 +27,7 @@ _RETRY_SECONDS = 0.2
 class Replica:
     def __init__(self, upstream: "Upstream", address: str, authority: str, settings: GatewaySettings) -> None:
         self.address = address
-        self.outbox: Outbox[LinkRequest] | None = None
+        self.outbox: Outbox[list[Any]] | None = None
         """Set while the link is up. Each link has its own."""
         self.serving = False
         """It is linked, is not frozen, and can use its store."""
@@ -39,11 +39,11 @@ class Replica:
         self._stream: Any = None
         self._batches_received = 0
 
-    def transmit(self, call_id: int, method: str, request: bytes = b"", from_player: bool = False) -> Call | None:
-        if self.outbox is None:
-            return None
-        calls = self.outbox.batch_for(len(request)).calls
-        return calls.add(id=call_id, method=method, request=request, from_player=from_player)
+    def transmit(
+        self, call_id: int, method: str, request: bytes = b"", from_player: bool = False, traceparent: str = ""
+    ) -> None:
+        if self.outbox:
+            self.outbox.batch_for(len(request)).extend((call_id, method, request, from_player, traceparent))
 
     def cut(self) -> None:
         """End this link. Another is opened as soon as the replica answers."""
@@ -102,7 +102,7 @@ class Replica:
         serving = bool(await self.check(FROZEN_SECONDS))
         open_link: Any = self._channel.stream_stream("/gamehall.api.v1.LinkService/Link")
         self._stream = stream = open_link(metadata=self._metadata)
-        outbox = Outbox(LinkRequest, _serialize)
+        outbox = Outbox[list[Any]](list, _serialize)
         helpers = [asyncio.create_task(outbox.run(stream.write)), asyncio.create_task(self._watch_health())]
         try:
             await stream.read()
@@ -139,6 +139,11 @@ class Replica:
                 self._upstream.replicas_changed()
 
 
-def _serialize(batch: LinkRequest, received: bool) -> bytes:
-    batch.received = received
+def _serialize(calls: list[Any], received: bool) -> bytes:
+    """A batch is gathered as one flat list, five values to a call."""
+    batch = LinkRequest(
+        received=received, ids=calls[::5], methods=calls[1::5], requests=calls[2::5], from_player=calls[3::5]
+    )
+    if any(traceparents := calls[4::5]):
+        batch.traceparents.extend(traceparents)
     return batch.SerializeToString()

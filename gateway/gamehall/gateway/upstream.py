@@ -17,7 +17,7 @@ from google.protobuf.message import Message
 
 from gamehall.api.refusal import Refusal, Status, Unavailable
 from gamehall.api.v1.link_pb2 import REPLY_KIND_EVENT, REPLY_KIND_RESPONSE, Failure, LinkResponse
-from gamehall.api.v1.match_service_pb2 import DescribeResponse, WatchRequest, WatchResponse
+from gamehall.api.v1.match_service_pb2 import DescribeResponse, PlayRequest, WatchRequest, WatchResponse
 from gamehall.gateway.guards.limits import current_caller
 from gamehall.gateway.replica import Replica
 from gamehall.gateway.replica_set import ReplicaSet
@@ -42,10 +42,12 @@ def new_move_id() -> str:
     return f"{_MOVE_ID_PREFIX}{next(_move_numbers):x}"
 
 
-def new_move_id_field() -> bytes:
-    """The same, as a serialized PlayRequest with only its move_id, which is field 3."""
-    move_id = new_move_id().encode()
-    return b"\x1a%c%s" % (len(move_id), move_id)
+def move_id_field(move_id: str = "") -> bytes:
+    """A serialized PlayRequest with only its move_id, which is field 3: this one, or else a new one."""
+    encoded = (move_id or new_move_id()).encode()
+    if len(encoded) > 127:
+        return PlayRequest(move_id=move_id).SerializeToString()
+    return b"\x1a%c%s" % (len(encoded), encoded)
 
 
 class Listener(Protocol):
@@ -76,7 +78,8 @@ class Watch:
     upstream: "Upstream"
     id: int
     """New on each link, so that what an earlier link still sends is ignored."""
-    request: WatchRequest
+    request: bytes
+    """A WatchRequest, which takes far less memory serialized."""
     listener: Listener
     deadline: float
     """Until when it may take to begin."""
@@ -142,9 +145,7 @@ class Upstream:
         call_id, slot = self._new_id(), slot_of(request)
         self._calls[call_id] = _Call(method, request, from_player, answer, time.monotonic() + self._patience, slot)
         if replica := self.replicas.owners[slot]:
-            sent = replica.transmit(call_id, method, request, from_player)
-            if traceparent and sent:
-                sent.traceparent = traceparent
+            replica.transmit(call_id, method, request, from_player, traceparent)
 
     async def call(
         self, method: str, request: Message, response_type: type[MessageT], *, from_player: bool
@@ -162,8 +163,8 @@ class Upstream:
         return response_type.FromString(result)
 
     def watch(self, request: WatchRequest, listener: Listener) -> Watch:
-        deadline, slot = time.monotonic() + self._patience, slot_of(request.SerializeToString())
-        watch = Watch(self, self._new_id(), request, listener, deadline, slot)
+        encoded = request.SerializeToString()
+        watch = Watch(self, self._new_id(), encoded, listener, time.monotonic() + self._patience, slot_of(encoded))
         self.watches[watch.id] = watch
         self._open(watch)
         return watch
@@ -240,7 +241,7 @@ class Upstream:
             del self.watches[watch.id]
             watch.id, watch.replica = self._new_id(), replica
             self.watches[watch.id] = watch
-        request = watch.request
+        request = WatchRequest.FromString(watch.request)
         if watch.seq is not None:
             request.after_seq = watch.seq
             if request.HasField("presence"):
@@ -280,7 +281,7 @@ class Upstream:
         if isinstance(result, bytes):
             watch.close_earlier("Release")
             if watch.seq is None:
-                request = watch.request
+                request = WatchRequest.FromString(watch.request)
                 resumed = request.HasField("after_seq")
                 watch.seq = request.after_seq if resumed else WatchResponse.FromString(result).snapshot.revision
                 watch.listener.watch_began(result)

@@ -2,17 +2,16 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from typing import Any
 
 from gamehall.api.outbox import Outbox
-from gamehall.api.refusal import Refusal, Status
+from gamehall.api.refusal import Invalid, Refusal, Status
 from gamehall.api.v1.link_pb2 import (
     REPLY_KIND_EVENT,
     REPLY_KIND_FAILURE,
     REPLY_KIND_RESPONSE,
-    Call,
     Failure,
     LinkRequest,
     LinkResponse,
@@ -41,7 +40,7 @@ class Link:
         self._hall = hall
         self._methods = methods
         self._lease = secrets.token_hex(8)
-        self.outbox = Outbox(list[Any], _serialize)
+        self.outbox = Outbox[list[Any]](list, _serialize)
         self._watches: dict[int, tuple[Watch, _LinkOutlet]] = {}
         self._open_calls = 0
         self._last_event: bytes | None = None
@@ -61,11 +60,10 @@ class Link:
                 if pulse.stalls() != stalls:
                     raise stalled()
                 batch = decode(LinkRequest, message, "the batch")
-                calls = batch.calls[:]
-                self.outbox.note_arrival(receipt=batch.received, content=bool(calls))
+                self.outbox.note_arrival(receipt=batch.received, content=bool(batch.ids))
                 effort = 0
-                for call in calls:
-                    effort += self._dispatch(call)
+                for call in _calls(batch):
+                    effort += self._dispatch(*call)
                     if effort >= _SLICE:
                         effort = 0
                         await asyncio.sleep(0)
@@ -81,26 +79,25 @@ class Link:
             sender.cancel()
             await asyncio.gather(sender, return_exceptions=True)
 
-    def _dispatch(self, call: Call) -> int:
+    def _dispatch(self, call_id: int, method: str, request: bytes, from_player: bool, traceparent: str) -> int:
         """Gives the call's share of a slice."""
-        method, call_id = call.method, call.id
         if method not in ("Watch", "Unwatch", "Release", "Pause", "Resume"):
             answer: Answer = partial(self._answer_call, call_id)
             if self._methods.traced:
-                answer = self._methods.traced(method, call.traceparent, answer)
+                answer = self._methods.traced(method, traceparent, answer)
             self._open_calls += 1
             if self._open_calls > MAX_OPEN_CALLS:
                 answer(overloaded())
             else:
-                self._methods.call(method, call.request, call.from_player, answer)
+                self._methods.call(method, request, from_player, answer)
         elif method == "Watch" and len(self._watches) >= MAX_WATCHES:
             self.answer(call_id, overloaded())
         elif method == "Watch":
             replaced = self._watches.get(call_id)
             self.end_watch(call_id, disconnect=False)
             outlet = _LinkOutlet(self, call_id)
-            watch = Watch(self._hall, call.request, outlet, self._lease)
-            watch.goodbye = replaced[0].goodbye if replaced else None
+            watch = Watch(self._hall, request, outlet, self._lease)
+            watch.presence = replaced[0].presence if replaced else None
             self._watches[call_id] = (watch, outlet)
         elif method in ("Unwatch", "Release"):
             self.end_watch(call_id, disconnect=method == "Unwatch")
@@ -137,6 +134,14 @@ class Link:
             self._last_event = body
             self._last_event_batch = batch = self.outbox.batch_for(len(body))
             batch += (REPLY_KIND_EVENT, call_id, seq, body)
+
+
+def _calls(batch: LinkRequest) -> Iterator[tuple[int, str, bytes, bool, str]]:
+    ids, methods, requests, from_player = batch.ids[:], batch.methods[:], batch.requests[:], batch.from_player[:]
+    traceparents = batch.traceparents[:] or [""] * len(ids)
+    if not len(ids) == len(methods) == len(requests) == len(from_player) == len(traceparents):
+        raise Invalid("MALFORMED", "the batch's lists differ in length")
+    return zip(ids, methods, requests, from_player, traceparents, strict=True)
 
 
 def _serialize(replies: list[Any], received: bool) -> bytes:

@@ -130,8 +130,8 @@ class Runner:
         """Offered while the match is free. Call `occupy` on taking a ruling from it."""
         if self._busy or not self.trusted:
             return None
-        if not (self._shortcut and self._shortcut.moves_left):
-            self._shortcut = Shortcut(self.hall.engine, self.record) if fits(self.hall.engine, self.record) else None
+        if self._shortcut is None and fits(self.hall.engine, self.record):
+            self._shortcut = Shortcut(self.hall.engine, self.record)
         return self._shortcut
 
     def occupy(self, now: int) -> None:
@@ -335,6 +335,9 @@ class Runner:
         else:
             self.watchers.publish(ruling.told)
         self.alarm.set()
+        if ruling.roster_changed:
+            # It may now stand idle, and a message that was built up takes several times the memory of a parsed one.
+            self._record = ruling.record.SerializeToString()
 
     def _advance(self) -> None:
         self.position += 1

@@ -5,15 +5,16 @@ it is. Anything else is left to the referee, whose rulings these must equal: a t
 """
 
 from functools import lru_cache
+from typing import Any
 
-from gamehall.api.v1.match_pb2 import MATCH_STATUS_RUNNING, MatchEvent, Turn
+from gamehall.api.v1.match_pb2 import MATCH_STATUS_RUNNING, Match, MatchEvent, Turn
 from gamehall.api.v1.records_pb2 import Entry, MatchRecord
 from gamehall.engine import AnyEngine, GameData
 from gamehall.host.audience import Told
 
 # A message's memory grows each time that a field is set, so those that are reused do not live long.
-_MOVES_PER_SHORTCUT = 48
-_MOVES_PER_SCRATCH = 512
+_MOVES_PER_STATE = 16
+_MOVES_PER_SCRATCH = 256
 _NO_FORMS: dict[int, bytes] = {}
 
 
@@ -29,15 +30,28 @@ class _Scratch:
         self.entry = entry = Entry()
         self.command, self.play, self.counts = entry.command, entry.command.play, entry.counts
         self.action, self.stored = entry.actions.add(), entry.events.add()
+        self.changes = MatchRecord()
+        self.new_counts = self.changes.counts
 
 
 _scratch = _Scratch()
 
 
 @lru_cache(maxsize=1024)
-def _turn_field(seats: tuple[int, ...]) -> bytes:
-    """Appended to a serialized MatchEvent, this sets its turn."""
-    return MatchEvent(turn=Turn(seats=seats)).SerializeToString()
+def _turn_fields(seats: tuple[int, ...]) -> tuple[bytes, bytes]:
+    """Serialized messages add up to one that has all their fields. These give a MatchEvent and a MatchRecord a turn."""
+    turn = Turn(seats=seats)
+    return MatchEvent(turn=turn).SerializeToString(), MatchRecord(match=Match(turn=turn)).SerializeToString()
+
+
+def _unchanging_part(record: MatchRecord) -> bytes:
+    """The record without what a plain move may change."""
+    rest = MatchRecord()
+    rest.CopyFrom(record)
+    rest.ClearField("state")
+    rest.match.turn.ClearField("seats")
+    rest.streams_used = rest.log_length = rest.counts.public = 0
+    return rest.SerializeToString()
 
 
 def fits(engine: AnyEngine, record: MatchRecord) -> bool:
@@ -53,29 +67,33 @@ class Shortcut:
 
     def __init__(self, engine: AnyEngine, record: MatchRecord) -> None:
         self._engine = engine
-        self._draft = draft = MatchRecord()
-        draft.CopyFrom(record)
-        match = draft.match
-        self._counts, self._turn_seats = draft.counts, match.turn.seats
-        self._private = dict(draft.counts.private)
-        self._tickets = [seat.ticket for seat in draft.seats[:]]
+        self._unchanging = _unchanging_part(record)
+        match = record.match
+        self._private = dict(record.counts.private)
+        self._tickets = [seat.ticket for seat in record.seats[:]]
         self._seats = {s.player_id: n for n, s in enumerate(match.seats[:]) if s.player_id and not s.dropped}
-        self._state, self._seed, self.due_ms = draft.state, draft.setup.seed, draft.due_ms
-        self._streams_used, self._log_length, self._public = draft.streams_used, draft.log_length, draft.counts.public
-        self._current = tuple(self._turn_seats[:])
+        self._state, self._seed, self.due_ms = record.state, record.setup.seed, record.due_ms
+        self._parsed: Any = None
+        """The state as the last move left it, which spares the next one a parse."""
+        self._moves = 0
+        self._streams_used, self._log_length = record.streams_used, record.log_length
+        self._public = record.counts.public
+        self._current = tuple(match.turn.seats[:])
         self._scores = match.scores[:]
         self._round = match.round if match.HasField("round") else None
         self._factions = [seat.faction or None for seat in match.seats[:]]
-        self.moves_left = _MOVES_PER_SHORTCUT
 
     def judge(self, player_id: str, move_id: str, move: bytes, now: int) -> tuple[bytes, bytes, list[Told]] | None:
         """The serialized record and entry, and the events. None leaves the move to the referee."""
         engine, seat = self._engine, self._seats.get(player_id)
         if seat is None or 0 < self.due_ms <= now:
             return None
+        # A move that is not taken may leave the state half changed.
+        parsed, self._parsed = self._parsed, None
         try:
-            data = GameData(engine.state_type.FromString(self._state), self._seed, now, self._streams_used)
-            data.log_start = self._log_length
+            if parsed is None:
+                parsed = engine.state_type.FromString(self._state)
+            data = GameData(parsed, self._seed, now, self._streams_used, [], self._log_length)
             chat, data = engine.messages(engine.move(data, engine.move_type.FromString(move), seat))
             if chat or data.bot_takeovers or engine.to_save(data) is not data or not data.log:
                 return None
@@ -93,13 +111,15 @@ class Shortcut:
             scratch.uses += 1
             if scratch.uses > _MOVES_PER_SCRATCH:
                 scratch.renew()
-            event, told = scratch.event, list[Told]()
+            event_turn, record_turn = _turn_fields(current)
+            event = scratch.event
             event.at_ms = now
+            told: list[Told] = []
             for item in data.log:
                 public, private = item
                 if public is None:
                     return None
-                turn = _turn_field(current) if item is data.log[-1] and current != self._current else b""
+                turn = event_turn if item is data.log[-1] and current != self._current else b""
                 forms = {} if private else _NO_FORMS
                 for audience in private:
                     if ticket := tickets[audience]:
@@ -113,18 +133,16 @@ class Shortcut:
             return None
 
         entry = self._entry(seat, player_id, move_id, move, now, told)
-        draft = self._draft
-        self.moves_left -= 1
-        self._state = draft.state = state
-        self._log_length = draft.log_length = log_length
-        self._public = self._counts.public = self._public + len(told)
-        if data.streams_used != self._streams_used:
-            self._streams_used = draft.streams_used = data.streams_used
-        if current != self._current:
-            self._current = current
-            del self._turn_seats[:]
-            self._turn_seats.extend(current)
-        return draft.SerializeToString(), entry, told
+        changes = scratch.changes
+        self._state = changes.state = state
+        self._log_length = changes.log_length = log_length
+        self._streams_used = changes.streams_used = data.streams_used
+        self._public = scratch.new_counts.public = self._public + len(told)
+        self._current = current
+        self._moves += 1
+        if self._moves % _MOVES_PER_STATE:
+            self._parsed = data.state
+        return self._unchanging + record_turn + changes.SerializeToString(), entry, told
 
     def revision(self, player_id: str) -> int:
         if not self._private or player_id not in self._seats:

@@ -23,8 +23,8 @@ class Watch:
         self._lease = lease
         self._runner: Runner | None = None
         self._watcher: Watcher | None = None
-        self.goodbye: tuple[str, Command] | None = None
-        """The match and the command that end its presence. A watch that replaces this one takes it over."""
+        self.presence: tuple[str, str, str] | None = None
+        """The match, player and connection whose presence it holds. A watch that replaces this one takes it over."""
         self._opening: asyncio.Task[None] | None = hall.tasks.spawn(self._open(request))
 
     def close(self, *, disconnect: bool) -> None:
@@ -33,12 +33,15 @@ class Watch:
             self._opening.cancel()
         if self._runner and self._watcher:
             self._runner.watchers.remove(self._watcher)
-        if self.goodbye and disconnect and not self._hall.draining:
-            self._hall.tasks.spawn(self._disconnect(*self.goodbye))
-            self.goodbye = None
+        if self.presence and disconnect and not self._hall.draining:
+            self._hall.tasks.spawn(self._disconnect(*self.presence))
+            self.presence = None
         self._runner = None
 
-    async def _disconnect(self, match_id: str, goodbye: Command) -> None:
+    async def _disconnect(self, match_id: str, player_id: str, connection_id: str) -> None:
+        goodbye = Command(
+            player_id=player_id, disconnect=Command.Disconnect(connection_id=connection_id, lease=self._lease)
+        )
         # The lease is alive, so nothing else would ever clear this connection.
         while self._lease in self._hall.leases:
             try:
@@ -91,8 +94,7 @@ class Watch:
         player_id = checked_id(required(request.player_id, "player_id"), "player_id", MAX_PLAYER_ID)
         checked_id(required(presence.connection_id, "presence.connection_id"), "presence.connection_id", 64)
         presence.name = clean_text(presence.name, "presence.name", MAX_PLAYER_NAME)
-        goodbye = Command.Disconnect(connection_id=presence.connection_id, lease=self._lease)
-        self.goodbye = (runner.match_id, Command(player_id=player_id, disconnect=goodbye))
+        self.presence = (runner.match_id, player_id, presence.connection_id)
         await runner.current()
         await self._hall.keep_lease(self._lease)
         await runner.run(Command(player_id=player_id, connect=Command.Connect(presence=presence, lease=self._lease)))

@@ -20,7 +20,7 @@ _WRITER_SETTINGS = """
     PRAGMA synchronous = FULL;
     -- Live matches rewrite the same pages, so checkpoints that are further apart copy much less.
     PRAGMA wal_autocheckpoint = 4000;
-    PRAGMA cache_size = -16000;
+    PRAGMA cache_size = -8000;
     -- Otherwise a statement of many rows spills its undo pages to a file.
     PRAGMA temp_store = MEMORY;
 """

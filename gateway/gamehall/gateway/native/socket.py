@@ -34,27 +34,32 @@ _PAGED = ("ListEvents", "GetReplay")
 async def serve_socket(hub: Hub, request: web.Request) -> web.StreamResponse:
     socket = hub.socket(request)
     try:
-        upstream = hub.game(request.match_info["game"])
-        query = from_json(SocketQuery, {name: value for name, value in request.query.items() if value})
-        player = await hub.tokens.optional_player(request, "token")
-        watch = WatchRequest(match_id=request.match_info["matchId"], player_id=player.id if player else "")
-        if query.HasField("after_seq"):
-            watch.after_seq = query.after_seq
-        if query.presence:
-            if player is None:
-                raise token_required()
-            watch.presence.CopyFrom(Presence(connection_id=secrets.token_hex(8)))
-        session = _Session(socket, upstream, await upstream.schema(), player, watch.match_id)
+        session = await _begin(hub, request, socket)
     except Refusal as refusal:
         # A browser cannot read why an upgrade was refused, so the reason goes in a frame.
         _refuse(socket, refusal)
         return await socket.serve(lambda frame: None)
-    socket.watches.append(upstream.watch(watch, session))
     session.beat_every(hub.settings.heartbeat_seconds)
     try:
         return await socket.serve(session.receive, session.refuse)
     finally:
         session.stop_beating()
+
+
+async def _begin(hub: Hub, request: web.Request, socket: Socket) -> "_Session":
+    upstream = hub.game(request.match_info["game"])
+    query = from_json(SocketQuery, {name: value for name, value in request.query.items() if value})
+    player = await hub.tokens.optional_player(request, "token")
+    watch = WatchRequest(match_id=request.match_info["matchId"], player_id=player.id if player else "")
+    if query.HasField("after_seq"):
+        watch.after_seq = query.after_seq
+    if query.presence:
+        if player is None:
+            raise token_required()
+        watch.presence.CopyFrom(Presence(connection_id=secrets.token_hex(8)))
+    session = _Session(socket, upstream, await upstream.schema(), player, watch.match_id)
+    socket.watches.append(upstream.watch(watch, session))
+    return session
 
 
 def _refuse(socket: Socket, refusal: Refusal) -> None:

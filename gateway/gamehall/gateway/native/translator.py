@@ -7,11 +7,10 @@ import orjson
 
 from gamehall.api.json_reader import from_json
 from gamehall.api.v1.match_pb2 import MatchEvent
-from gamehall.api.v1.match_service_pb2 import PlayRequest
 from gamehall.gateway.event_parts import MAX_REMEMBERED_BYTES, REMEMBERED, time_and_rest
 from gamehall.gateway.proto_to_json import to_json
 from gamehall.gateway.schema import Schema
-from gamehall.gateway.upstream import new_move_id_field
+from gamehall.gateway.upstream import move_id_field
 
 
 class Translator:
@@ -30,9 +29,9 @@ class Translator:
         if len(move) > MAX_REMEMBERED_BYTES:
             return None
         if len(fields) == 1:
-            return new_move_id_field() + self._remembered_move(move)
+            return move_id_field() + self._remembered_move(move)
         if len(fields) == 2 and move_id and type(move_id) is str:
-            return PlayRequest(move_id=move_id).SerializeToString() + self._remembered_move(move)
+            return move_id_field(move_id) + self._remembered_move(move)
         return None
 
     def event_after_seq(self, body: bytes) -> bytes:

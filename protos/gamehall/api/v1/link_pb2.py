@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1agamehall/api/v1/link.proto\x12\x0fgamehall.api.v1\"\x13\n\x11GetMetricsRequest\"\"\n\x12GetMetricsResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\"]\n\x04\x43\x61ll\x12\n\n\x02id\x18\x01 \x01(\r\x12\x0e\n\x06method\x18\x02 \x01(\t\x12\x0f\n\x07request\x18\x03 \x01(\x0c\x12\x13\n\x0b\x66rom_player\x18\x04 \x01(\x08\x12\x13\n\x0btraceparent\x18\x05 \x01(\t\"E\n\x0bLinkRequest\x12\x10\n\x08received\x18\x01 \x01(\x08\x12$\n\x05\x63\x61lls\x18\x02 \x03(\x0b\x32\x15.gamehall.api.v1.Call\"\xa0\x01\n\x07\x46\x61ilure\x12\x0e\n\x06status\x18\x01 \x01(\r\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\x36\n\x07\x64\x65tails\x18\x04 \x03(\x0b\x32%.gamehall.api.v1.Failure.DetailsEntry\x1a.\n\x0c\x44\x65tailsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"x\n\x0cLinkResponse\x12\x10\n\x08received\x18\x01 \x01(\x08\x12)\n\x05kinds\x18\x02 \x03(\x0e\x32\x1a.gamehall.api.v1.ReplyKind\x12\x0b\n\x03ids\x18\x03 \x03(\r\x12\x0c\n\x04seqs\x18\x04 \x03(\r\x12\x10\n\x08payloads\x18\x05 \x03(\x0c*n\n\tReplyKind\x12\x1a\n\x16REPLY_KIND_UNSPECIFIED\x10\x00\x12\x17\n\x13REPLY_KIND_RESPONSE\x10\x01\x12\x14\n\x10REPLY_KIND_EVENT\x10\x02\x12\x16\n\x12REPLY_KIND_FAILURE\x10\x03\x32\xad\x01\n\x0bLinkService\x12G\n\x04Link\x12\x1c.gamehall.api.v1.LinkRequest\x1a\x1d.gamehall.api.v1.LinkResponse(\x01\x30\x01\x12U\n\nGetMetrics\x12\".gamehall.api.v1.GetMetricsRequest\x1a#.gamehall.api.v1.GetMetricsResponseB?\n\x12io.gamehall.api.v1P\x01Z\x15gamehall/api/v1;apiv1\xaa\x02\x0fGamehall.Api.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1agamehall/api/v1/link.proto\x12\x0fgamehall.api.v1\"\x13\n\x11GetMetricsRequest\"\"\n\x12GetMetricsResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\"z\n\x0bLinkRequest\x12\x10\n\x08received\x18\x01 \x01(\x08\x12\x0b\n\x03ids\x18\x02 \x03(\r\x12\x0f\n\x07methods\x18\x03 \x03(\t\x12\x10\n\x08requests\x18\x04 \x03(\x0c\x12\x13\n\x0b\x66rom_player\x18\x05 \x03(\x08\x12\x14\n\x0ctraceparents\x18\x06 \x03(\t\"\xa0\x01\n\x07\x46\x61ilure\x12\x0e\n\x06status\x18\x01 \x01(\r\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\x36\n\x07\x64\x65tails\x18\x04 \x03(\x0b\x32%.gamehall.api.v1.Failure.DetailsEntry\x1a.\n\x0c\x44\x65tailsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"x\n\x0cLinkResponse\x12\x10\n\x08received\x18\x01 \x01(\x08\x12)\n\x05kinds\x18\x02 \x03(\x0e\x32\x1a.gamehall.api.v1.ReplyKind\x12\x0b\n\x03ids\x18\x03 \x03(\r\x12\x0c\n\x04seqs\x18\x04 \x03(\r\x12\x10\n\x08payloads\x18\x05 \x03(\x0c*n\n\tReplyKind\x12\x1a\n\x16REPLY_KIND_UNSPECIFIED\x10\x00\x12\x17\n\x13REPLY_KIND_RESPONSE\x10\x01\x12\x14\n\x10REPLY_KIND_EVENT\x10\x02\x12\x16\n\x12REPLY_KIND_FAILURE\x10\x03\x32\xad\x01\n\x0bLinkService\x12G\n\x04Link\x12\x1c.gamehall.api.v1.LinkRequest\x1a\x1d.gamehall.api.v1.LinkResponse(\x01\x30\x01\x12U\n\nGetMetrics\x12\".gamehall.api.v1.GetMetricsRequest\x1a#.gamehall.api.v1.GetMetricsResponseB?\n\x12io.gamehall.api.v1P\x01Z\x15gamehall/api/v1;apiv1\xaa\x02\x0fGamehall.Api.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,22 +34,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\022io.gamehall.api.v1P\001Z\025gamehall/api/v1;apiv1\252\002\017Gamehall.Api.V1'
   _globals['_FAILURE_DETAILSENTRY']._loaded_options = None
   _globals['_FAILURE_DETAILSENTRY']._serialized_options = b'8\001'
-  _globals['_REPLYKIND']._serialized_start=555
-  _globals['_REPLYKIND']._serialized_end=665
+  _globals['_REPLYKIND']._serialized_start=513
+  _globals['_REPLYKIND']._serialized_end=623
   _globals['_GETMETRICSREQUEST']._serialized_start=47
   _globals['_GETMETRICSREQUEST']._serialized_end=66
   _globals['_GETMETRICSRESPONSE']._serialized_start=68
   _globals['_GETMETRICSRESPONSE']._serialized_end=102
-  _globals['_CALL']._serialized_start=104
-  _globals['_CALL']._serialized_end=197
-  _globals['_LINKREQUEST']._serialized_start=199
-  _globals['_LINKREQUEST']._serialized_end=268
-  _globals['_FAILURE']._serialized_start=271
-  _globals['_FAILURE']._serialized_end=431
-  _globals['_FAILURE_DETAILSENTRY']._serialized_start=385
-  _globals['_FAILURE_DETAILSENTRY']._serialized_end=431
-  _globals['_LINKRESPONSE']._serialized_start=433
-  _globals['_LINKRESPONSE']._serialized_end=553
-  _globals['_LINKSERVICE']._serialized_start=668
-  _globals['_LINKSERVICE']._serialized_end=841
+  _globals['_LINKREQUEST']._serialized_start=104
+  _globals['_LINKREQUEST']._serialized_end=226
+  _globals['_FAILURE']._serialized_start=229
+  _globals['_FAILURE']._serialized_end=389
+  _globals['_FAILURE_DETAILSENTRY']._serialized_start=343
+  _globals['_FAILURE_DETAILSENTRY']._serialized_end=389
+  _globals['_LINKRESPONSE']._serialized_start=391
+  _globals['_LINKRESPONSE']._serialized_end=511
+  _globals['_LINKSERVICE']._serialized_start=626
+  _globals['_LINKSERVICE']._serialized_end=799
 # @@protoc_insertion_point(module_scope)

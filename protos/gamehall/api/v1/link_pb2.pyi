@@ -91,69 +91,57 @@ class GetMetricsResponse(_message.Message):
 Global___GetMetricsResponse: _TypeAlias = GetMetricsResponse  # noqa: Y015
 
 @_typing.final
-class Call(_message.Message):
-    """One RPC of the service."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    ID_FIELD_NUMBER: _builtins.int
-    METHOD_FIELD_NUMBER: _builtins.int
-    REQUEST_FIELD_NUMBER: _builtins.int
-    FROM_PLAYER_FIELD_NUMBER: _builtins.int
-    TRACEPARENT_FIELD_NUMBER: _builtins.int
-    id: _builtins.int
-    """Unique among this link's open calls and watches."""
-    method: _builtins.str
-    """The method's bare name, such as "Play". "Watch" opens a watch. "Unwatch", "Release",
-    "Pause" and "Resume" act on the watch with this id, and get no reply. "Release" ends a watch
-    that another has taken over, and so leaves its player connected.
-    """
-    request: _builtins.bytes
-    """The serialized request."""
-    from_player: _builtins.bool
-    """A player wrote this request, so nothing in it gets a backend's rights."""
-    traceparent: _builtins.str
-    """The caller's span, as a W3C Trace Context header; empty without traces."""
-    def __init__(
-        self,
-        *,
-        id: _builtins.int = ...,
-        method: _builtins.str = ...,
-        request: _builtins.bytes = ...,
-        from_player: _builtins.bool = ...,
-        traceparent: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_player", b"from_player", "id", b"id", "method", b"method", "request", b"request", "traceparent", b"traceparent"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Call: _TypeAlias = Call  # noqa: Y015
-
-@_typing.final
 class LinkRequest(_message.Message):
-    """A batch from the gateway."""
+    """A batch from the gateway. Call number n is entry n of each list; lists cost far less to write and
+    read than a message for each call.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RECEIVED_FIELD_NUMBER: _builtins.int
-    CALLS_FIELD_NUMBER: _builtins.int
+    IDS_FIELD_NUMBER: _builtins.int
+    METHODS_FIELD_NUMBER: _builtins.int
+    REQUESTS_FIELD_NUMBER: _builtins.int
+    FROM_PLAYER_FIELD_NUMBER: _builtins.int
+    TRACEPARENTS_FIELD_NUMBER: _builtins.int
     received: _builtins.bool
     """The service's last batch arrived."""
     @_builtins.property
-    def calls(self) -> _containers.RepeatedCompositeFieldContainer[Global___Call]:
-        """New calls, in order."""
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each is unique among this link's open calls and watches."""
+
+    @_builtins.property
+    def methods(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The method's bare name, such as "Play". "Watch" opens a watch. "Unwatch", "Release",
+        "Pause" and "Resume" act on the watch with this id, and get no reply. "Release" ends a watch
+        that another has taken over, and so leaves its player connected.
+        """
+
+    @_builtins.property
+    def requests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """The serialized request."""
+
+    @_builtins.property
+    def from_player(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
+        """A player wrote this request, so nothing in it gets a backend's rights."""
+
+    @_builtins.property
+    def traceparents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The caller's span, as a W3C Trace Context header. Without traces, the whole list is empty."""
 
     def __init__(
         self,
         *,
         received: _builtins.bool = ...,
-        calls: _abc.Iterable[Global___Call] | None = ...,
+        ids: _abc.Iterable[_builtins.int] | None = ...,
+        methods: _abc.Iterable[_builtins.str] | None = ...,
+        requests: _abc.Iterable[_builtins.bytes] | None = ...,
+        from_player: _abc.Iterable[_builtins.bool] | None = ...,
+        traceparents: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls", "received", b"received"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_player", b"from_player", "ids", b"ids", "methods", b"methods", "received", b"received", "requests", b"requests", "traceparents", b"traceparents"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -217,9 +205,7 @@ Global___Failure: _TypeAlias = Failure  # noqa: Y015
 
 @_typing.final
 class LinkResponse(_message.Message):
-    """A batch from the service. Reply number n is entry n of each list; lists cost far less to write
-    and read than a message for each reply.
-    """
+    """A batch from the service. Reply number n is entry n of each list."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -22,6 +22,7 @@ from gamehall.gateway.hub import Hub
 from gamehall.gateway.json_input import read_object
 from gamehall.gateway.protocols.battleship.session import Session
 from gamehall.gateway.responses import http_status, json_response
+from gamehall.gateway.tokens import Player
 from gamehall.gateway.upstream import new_move_id
 
 MAX_NAME = 20
@@ -130,17 +131,19 @@ class _Rooms:
         if not (token and room_id):
             raise Invalid("MISSING_FIELD", "please specify user-token and room-token")
         player = await self._hub.tokens.verify(token)
-        async for room in self._rooms(rpc.ListMatchesRequest(filter=rpc.MATCH_FILTER_CONNECTED, player_id=player.id)):
-            if room.match_id != room_id:
-                raise Forbidden("ALREADY_CONNECTED", "user already connected to room")
+        await self._require_not_elsewhere(player.id, room_id)
         socket = self._hub.socket(request)
         session = Session(socket, self._upstream, room_id, player.id)
-        presence = Presence(connection_id=secrets.token_hex(8), join=True, name=player.name)
         try:
-            await session.open(rpc.WatchRequest(match_id=room_id, player_id=player.id, presence=presence))
+            await session.open(_seat_request(room_id, player))
             return await socket.serve(session.receive, session.refuse)
         finally:
             socket.release()
+
+    async def _require_not_elsewhere(self, player_id: str, room_id: str) -> None:
+        async for room in self._rooms(rpc.ListMatchesRequest(filter=rpc.MATCH_FILTER_CONNECTED, player_id=player_id)):
+            if room.match_id != room_id:
+                raise Forbidden("ALREADY_CONNECTED", "user already connected to room")
 
     async def _rooms(self, query: rpc.ListMatchesRequest) -> AsyncIterator[Match]:
         query.page_size = 200
@@ -152,6 +155,11 @@ class _Rooms:
             if not page.next_page_token:
                 return
             query.page_token = page.next_page_token
+
+
+def _seat_request(room_id: str, player: Player) -> rpc.WatchRequest:
+    presence = Presence(connection_id=secrets.token_hex(8), join=True, name=player.name)
+    return rpc.WatchRequest(match_id=room_id, player_id=player.id, presence=presence)
 
 
 def _name(body: dict[str, Any], field: str) -> str:

@@ -15,7 +15,7 @@ from gamehall.api.v1.match_service_pb2 import WatchRequest
 from gamehall.gateway.event_parts import MAX_REMEMBERED_BYTES, REMEMBERED, time_and_rest
 from gamehall.gateway.json_input import parse_object
 from gamehall.gateway.sockets import Socket
-from gamehall.gateway.upstream import Upstream, new_move_id_field
+from gamehall.gateway.upstream import Upstream, move_id_field
 
 _PLACED = "successfully placed ships"
 _SHOT_TYPES = {pb.OUTCOME_MISS: "miss", pb.OUTCOME_HIT: "hit", pb.OUTCOME_SUNK: "sunk"}
@@ -39,7 +39,6 @@ def _read_shot(event: bytes) -> tuple[int, tuple[bytes, bytes]] | None:
     return 1 - shot.seat if shot.outcome == pb.OUTCOME_MISS else shot.seat, (first, second)
 
 
-@lru_cache(maxsize=256)
 def _move_field(kind: str, message: str) -> bytes:
     move = (
         pb.Move(fire=pb.Fire(coords=message))
@@ -47,6 +46,13 @@ def _move_field(kind: str, message: str) -> bytes:
         else pb.Move(place=pb.Place(field=pb.Field(cells=message)))
     )
     return PlayRequest(move=move).SerializeToString()
+
+
+_USUAL_SHOTS: dict[str | bytes, bytes] = {
+    _frame("fire", coords): _move_field("fire", coords)
+    for coords in (f"{row}{column}" for row in "ABCDEFGHIJ" for column in range(1, 11))
+}
+"""Frames as JSON.stringify writes them, which need no parsing."""
 
 
 class Session:
@@ -72,6 +78,9 @@ class Session:
             raise refusal
 
     def receive(self, text: str | bytes) -> None:
+        if shot := _USUAL_SHOTS.get(text):
+            self._send_move(shot)
+            return
         try:
             frame = parse_object(text)
         except Refusal:
@@ -93,10 +102,12 @@ class Session:
     def _play(self, kind: str, message: str) -> None:
         if len(message) > _MAX_MSG:
             self._send("error", "Field must be 10x10" if kind == "place" else "invalid input")
-            return
-        request = self._request_start + new_move_id_field() + _move_field(kind, message)
+        else:
+            self._send_move(_move_field(kind, message))
+
+    def _send_move(self, field: bytes) -> None:
         self._socket.expect_answer()
-        self._upstream.send("Play", request, self._answered, from_player=True)
+        self._upstream.send("Play", self._request_start + move_id_field() + field, self._answered, from_player=True)
 
     def _answered(self, result: bytes | Refusal) -> None:
         self._socket.got_answer()
