@@ -7,7 +7,7 @@ from functools import partial
 from tests.bench.speed import harness
 from tests.bench.speed.harness import gamehall, peer, phase
 
-RUNS = 3
+RUNS = 5
 PHASES = [phase(harness.SATURATION, seconds=5, warm_up=2), phase(1000, seconds=5, warm_up=0.5)]
 
 BOARDGAMEIO, BOARDGAMEIO_POSTGRES = "boardgame.io, memory", "boardgame.io, PostgreSQL"
@@ -24,6 +24,12 @@ SERVERS = {
 }
 
 
+def row(name, result, costs):
+    cost, spread = f"{result.cpu_us:,.0f}", f"{min(costs):,.0f} to {max(costs):,.0f}"
+    latency = f"{result.p50_ms:.1f}", f"{result.p99_ms:.1f}"
+    return name, cost, spread, f"{result.moves_per_second:,.0f}", *latency, f"{result.driver_us:.0f}"
+
+
 def main():
     harness.install_node_packages()
     runs = defaultdict(list)
@@ -33,13 +39,10 @@ def main():
                 runs[name].append(harness.drive(server, protocol, PHASES))
             print(f"run {number + 1}: {name}: {runs[name][-1][0].cpu_us:.0f} µs a move", file=sys.stderr, flush=True)
     saturated, paced = ({name: harness.median(run[i] for run in runs[name]) for name in sorted(runs)} for i in (0, 1))
-    for title, results in (("At saturation", saturated), ("At 1,000 moves/s", paced)):
+    for index, (title, results) in enumerate((("At saturation", saturated), ("At 1,000 moves/s", paced))):
         harness.table(
-            [title, "CPU µs/move", "Moves/s", "p50 ms", "p99 ms", "Driver µs/move"],
-            [
-                (name, *(f"{value:,.{1 if 2 <= i <= 3 else 0}f}" for i, value in enumerate(result[:5])))
-                for name, result in results.items()
-            ],
+            [title, "CPU µs/move", "Range", "Moves/s", "p50 ms", "p99 ms", "Driver µs/move"],
+            [row(name, result, [run[index].cpu_us for run in runs[name]]) for name, result in results.items()],
         )
 
     targets = []

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from gamehall.api.refusal import Invalid, Refusal
 from gamehall.api.runtime import now_ms
@@ -14,7 +14,7 @@ from gamehall.host import audience
 from gamehall.host.audience import Told
 from gamehall.host.hall import Hall
 from gamehall.host.referee import Ruling
-from gamehall.host.runner import Job
+from gamehall.host.runner import Job, Runner
 from gamehall.host.writes import move_key
 from gamehall.store.base import StoreError, Write
 
@@ -35,29 +35,46 @@ def play(hall: Hall, request: PlayRequest, answer: Answer) -> None:
         checked_id(move_id, "move_id", MAX_MOVE_ID)
     if not (move or request.HasField("move")):
         required("", "move")
+    expected = request.expected_revision if request.HasField("expected_revision") else None
+    omit_events, dry_run = request.omit_events, request.dry_run
     runner, now, abandoned = hall.runner(request.match_id), now_ms(), link_closed.get()
-    shortcut = None if request.dry_run else runner.shortcut()
-    if shortcut and request.HasField("expected_revision") and request.expected_revision != shortcut.revision(player_id):
+    shortcut = None if dry_run else runner.shortcut()
+    if shortcut and expected is not None and expected != shortcut.revision(player_id):
         shortcut = None
     judged = shortcut.judge(player_id, move_id, move, now) if shortcut else None
     if shortcut is None or judged is None:
-        runner.submit(_job(request, answer, abandoned))
+        command = _command(player_id, move_id, move, expected)
+        runner.submit(Job(command, partial(_done, answer, omit_events), dry_run, abandoned=abandoned))
         return
     record, entry, told = judged
     key, wake_ms = move_key(player_id, move_id), shortcut.due_ms or None
     write = Write(runner.match_id, runner.position + 1, now, key, entry, record, wake_ms, None)
-    revision = shortcut.revision(player_id)
-
-    def committed(result: bool | StoreError) -> None:
-        if result is not True:
-            runner.retry(_job(request, answer, abandoned), _ruling(write, told), result)
-        elif request.omit_events:
-            runner.adopt_plain_move(record, told, answer, _bare_response(revision))
-        else:
-            runner.adopt_plain_move(record, told, answer, response(_ruling(write, told)).SerializeToString())
-
     runner.occupy(now)
-    hall.committer.add(write, committed)
+    # The request is not kept until the commit: its memory is reused at once, while it is in the CPU's cache.
+    waiting = (runner, write, told, shortcut.revision(player_id), expected, omit_events, answer, abandoned)
+    hall.committer.add(write, partial(_committed, *waiting))
+
+
+def _committed(
+    runner: Runner,
+    write: Write,
+    told: Sequence[Told],
+    revision: int,
+    expected: int | None,
+    omit_events: bool,
+    answer: Answer,
+    abandoned: asyncio.Event | None,
+    result: bool | StoreError,
+) -> None:
+    if result is not True:
+        ruling = _ruling(write, told)
+        first = ruling.entry.command
+        command = _command(first.player_id, first.move_id, first.play.move, expected)
+        runner.retry(Job(command, partial(_done, answer, omit_events), abandoned=abandoned), ruling, result)
+    elif omit_events:
+        runner.adopt_plain_move(write.record, told, answer, _bare_response(revision))
+    else:
+        runner.adopt_plain_move(write.record, told, answer, response(_ruling(write, told)).SerializeToString())
 
 
 def response(ruling: Ruling, omit_events: bool = False) -> PlayResponse:
@@ -83,14 +100,9 @@ def _ruling(write: Write, told: Sequence[Told]) -> Ruling:
     return Ruling(MatchRecord.FromString(write.record), Entry.FromString(write.entry), told, saved=True)
 
 
-def _job(request: PlayRequest, answer: Answer, abandoned: asyncio.Event | None) -> Job:
-    command = Command(player_id=request.player_id, move_id=request.move_id)
-    command.play.move = request.move
-    command.play.SetInParent()
-    if request.HasField("expected_revision"):
-        command.play.expected_revision = request.expected_revision
+def _command(player_id: str, move_id: str, move: bytes, expected: int | None) -> Command:
+    return Command(player_id=player_id, move_id=move_id, play=Command.Play(move=move, expected_revision=expected))
 
-    def done(result: Ruling | Refusal) -> None:
-        answer(result if isinstance(result, Refusal) else response(result, request.omit_events).SerializeToString())
 
-    return Job(command, done, request.dry_run, abandoned=abandoned)
+def _done(answer: Answer, omit_events: bool, result: Ruling | Refusal) -> None:
+    answer(result if isinstance(result, Refusal) else response(result, omit_events).SerializeToString())

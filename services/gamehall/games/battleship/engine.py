@@ -1,6 +1,7 @@
 """Battleship's rules."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from gamehall.api.battleship.v1 import battleship_pb2 as pb
 from gamehall.api.battleship.v1 import battleship_service_pb2
@@ -72,7 +73,7 @@ class Battleship(Engine[pb.Options, pb.State, pb.Move, pb.Event, pb.View]):
         state = data.state
         if state.HasField("winner"):
             return []
-        sides = state.sides
+        sides = state.sides[:]
         if sides[0].fleet and sides[1].fleet:
             # While the target is away no shot counts, so no clock may run and no bot may move.
             return () if state.room and not sides[1 - state.turn].present else (state.turn,)
@@ -188,18 +189,19 @@ def _fire(data: Data, player: int, cell: int) -> None:
         raise Illegal("ALREADY_SHOT", f"you have already fired at {sea.COORDS[cell]}")
 
     target.shots = shots = shots + bytes((cell,))
-    event = pb.Event()
-    shot = event.shot
-    shot.seat, shot.coords = player, sea.COORDS[cell]
-    data.tell(event)
     if (ship := fleet[cell]) == sea.WATER:
-        shot.outcome = pb.OUTCOME_MISS
+        data.tell(_shot(player, cell, pb.OUTCOME_MISS))
         state.turn = 1 - player
         return
-    shot.outcome = pb.OUTCOME_SUNK if sea.is_sunk(fleet, ship, shots) else pb.OUTCOME_HIT
+    data.tell(_shot(player, cell, pb.OUTCOME_SUNK if sea.is_sunk(fleet, ship, shots) else pb.OUTCOME_HIT))
     target.hits += 1
     if target.hits == sea.FLEET_CELLS:
         _win(data, player)
+
+
+@cache
+def _shot(player: int, cell: int, outcome: pb.Outcome.ValueType) -> pb.Event:
+    return pb.Event(shot=pb.Shot(seat=player, coords=sea.COORDS[cell], outcome=outcome))
 
 
 def _win(data: Data, winner: int, *, forfeit: bool = False) -> None:
