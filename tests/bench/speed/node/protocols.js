@@ -16,7 +16,7 @@ async function connect(url, receive) {
   const socket = new WebSocket(url.replace("http", "ws"), { perMessageDeflate: false, skipUTF8Validation: true });
   socket.on("message", (data) => receive(data, socket, () => socket.emit("ready")));
   socket.on("close", (code) => fail(`a socket closed with ${code}`));
-  await once(socket, "ready");
+  await once(socket, "ready", { signal: AbortSignal.timeout(30_000) });
   return socket;
 }
 
@@ -80,12 +80,14 @@ const mentions = (data) => (outcome, coords) => data.includes(outcome === "place
 // socket.io's framing, over its WebSocket transport.
 async function boardgameio(base, hear) {
   const { matchID } = await post(`${base}/games/battleship/create`, { numPlayers: 2 });
+  // Both join first: on PostgreSQL, storing that one has connected can overwrite the other's credentials.
   const players = [];
-  for (const seat of [0, 1]) {
-    const playerID = String(seat);
-    const joined = await post(`${base}/games/battleship/${matchID}/join`, { playerID, playerName: `P${seat}` });
-    const credentials = joined.playerCredentials;
-    const socket = await connect(`${base}/socket.io/?EIO=4&transport=websocket`, (data, socket, ready) => {
+  for (const playerID of ["0", "1"]) {
+    const joined = await post(`${base}/games/battleship/${matchID}/join`, { playerID, playerName: `P${playerID}` });
+    players.push({ playerID, credentials: joined.playerCredentials });
+  }
+  for (const [seat, { playerID, credentials }] of players.entries()) {
+    players[seat].socket = await connect(`${base}/socket.io/?EIO=4&transport=websocket`, (data, socket, ready) => {
       const start = data.toString("latin1", 0, 25);
       if (start.startsWith('42/battleship,["update"')) hear(seat, mentions(data));
       else if (start.startsWith('42/battleship,["sync"')) ready();
@@ -93,7 +95,6 @@ async function boardgameio(base, hear) {
       else if (start.startsWith("0")) socket.send("40/battleship,");
       else if (start === "2") socket.send("3");
     });
-    players.push({ socket, playerID, credentials });
   }
   let stateID = 0;
   return (seat, type, argument) => {
