@@ -66,10 +66,12 @@ async def link_floods(port, address, match_id):
     request = rpc.GetViewRequest(match_id=match_id).SerializeToString()
     views = batch(*[(0, "GetView", request)] * 5000).SerializeToString()
     async with grpc.aio.insecure_channel(address) as channel:
-        link = channel.stream_stream("/gamehall.api.v1.LinkService/Link")()
-        with contextlib.suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
-            while True:
-                await link.write(views)
+        # The service soon closes such a link, so another takes its place.
+        while True:
+            link = channel.stream_stream("/gamehall.api.v1.LinkService/Link")()
+            with contextlib.suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
+                while True:
+                    await link.write(views)
 
 
 FLOODS = {

@@ -52,3 +52,13 @@ class Tasks:
             for task in self._running:
                 task.cancel()
             await asyncio.wait(self._running)
+
+
+async def give_way() -> None:
+    """Let other work run, in other threads too.
+
+    A loop that is never idle takes the GIL back as soon as it drops it, which can starve the store's thread
+    for a second. So the tasks that are ready go first, and then the loop really waits.
+    """
+    await asyncio.sleep(0)
+    await asyncio.sleep(0.001)

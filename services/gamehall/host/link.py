@@ -8,6 +8,7 @@ from typing import Any
 
 from gamehall.api.outbox import Outbox
 from gamehall.api.refusal import Invalid, Refusal, Status
+from gamehall.api.runtime import give_way
 from gamehall.api.v1.link_pb2 import (
     REPLY_KIND_EVENT,
     REPLY_KIND_FAILURE,
@@ -66,7 +67,7 @@ class Link:
                     effort += self._dispatch(*call)
                     if effort >= _SLICE:
                         effort = 0
-                        await asyncio.sleep(0)
+                        await give_way()
                 if len(self.outbox.batches) >= _HOPELESS_BACKLOG:
                     raise Refusal(Status.RESOURCE_EXHAUSTED, "NOT_READING", "the link's answers are not being read")
         finally:

@@ -18,6 +18,7 @@ from google.protobuf.message_factory import GetMessageClass
 from prometheus_client import generate_latest
 
 from gamehall.api.refusal import Forbidden, Refusal, Status, Unavailable, quoted
+from gamehall.api.runtime import give_way
 from gamehall.api.v1 import link_pb2, match_service_pb2
 from gamehall.engine import Calculator
 from gamehall.engine.contract import decode
@@ -146,7 +147,7 @@ class Methods:
         async def in_turn(request: Any, from_player: bool) -> Message:
             # Anyone may call these, and some take milliseconds, so the matches go on between any two.
             async with self._calculating:
-                await asyncio.sleep(0)
+                await give_way()
                 return await consult(self._hall.engine, calculate, request)
 
         return in_turn
