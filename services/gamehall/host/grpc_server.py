@@ -30,6 +30,7 @@ from gamehall.store.base import Store
 Context = grpc.aio.ServicerContext[Any, Any]
 
 _STOP_SECONDS = 5
+_CANCEL_SECONDS = 3
 _OPTIONS = [
     # Otherwise a second server binds the same port in silence.
     ("grpc.so_reuseport", 0),
@@ -158,6 +159,10 @@ class GameServer:
             await task
         except Refusal as refusal:
             await abort(context, refusal)
+        except grpc.aio.InternalError:
+            # A write can fail just before gRPC learns that the caller has gone, and cancels this handler.
+            await asyncio.sleep(_CANCEL_SECONDS)
+            raise
         except asyncio.CancelledError:
             current = asyncio.current_task()
             if current and current.cancelling():
