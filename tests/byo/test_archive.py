@@ -34,7 +34,8 @@ async def play_matches(hall):
         await backend.CloseMatch(match_id=room)
     for game in ("scopa", "okey"):
         async with Backend(hall.grpc[game]) as backend:
-            await play_on(backend, await backend.create(*"abcd", match_id="cards"), 45)
+            # About half of all Okey deals are over within 45 moves. This one is not.
+            await play_on(backend, await backend.create(*"abcd", match_id="cards", seed="cards"), 45)
             await backend.DropPlayer(match_id="cards", player_id="b")
 
 
