@@ -84,8 +84,10 @@ async def test_four_clients_play_three_rounds_with_a_timeout_and_a_rejoin(hall, 
     told = [(f["actionState"]["type"], f["actionState"]["playerId"]) for f in clients[0].frames if "actionState" in f]
     assert [each for each in told if each[0] in (3, 5)] == [(5, clients[1].id), (3, clients[2].id)]
     assert results[0][0]["players"][1]["penalties"] >= 101
-    totals = {each["uniqueId"]: each["totalScore"] for each in clients[0].state["players"]}
-    assert totals[clients[0].state["winnerId"]] == min(totals.values()) or clients[0].state["isTie"]
+    state = clients[0].state
+    lowest = min(each["totalScore"] for each in state["players"])
+    best = [each["uniqueId"] for each in state["players"] if each["totalScore"] == lowest]
+    assert (state["winnerId"], state["isTie"]) == ((None, True) if len(best) > 1 else (best[0], False))
 
 
 async def test_a_player_meets_bots_across_a_restart_and_plays_again(hall, http):
