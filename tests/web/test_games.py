@@ -33,13 +33,20 @@ def play_scopa_card(player):
     if player.button("Next deal").count():
         player.button("Next deal").click()
     several = player.find(".held.legal", has_text=re.compile(r"\d takes"))
-    if several.count():
-        several.first.click()
-        chosen = player.labels(".take")[-1].removeprefix("Take ")
-        player.move(player.find(".take").last)
-        expect(player.log("Moves")).to_contain_text(f"You took {chosen} with")
-    else:
-        player.move(player.find(".held.legal:has(.hint), .hand:not(:has(.hint)) .held.legal").first)
+    promised, takes = several.count(), []
+    cards = several if promised else player.find(".held.legal:has(.hint), .hand:not(:has(.hint)) .held.legal")
+
+    def play():
+        cards.first.click()
+        # In Cirulla, a card that is marked "Scopa" may have other takes to choose from too.
+        takes.extend(player.labels(".take"))
+        assert takes or not promised
+        if takes:
+            player.find(".take").last.click()
+
+    player.move(play)
+    if takes:
+        expect(player.log("Moves")).to_contain_text(f"You took {takes[-1].removeprefix('Take ')} with")
 
 
 def test_scopa_to_a_result_and_its_replay(visit, hall):
