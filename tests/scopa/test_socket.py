@@ -44,8 +44,14 @@ async def test_people_at_one_screen_play_to_the_end(hall, http, variant, players
     last = await client.play_turns()
 
     ahead, behind = sorted(client.told("summary")[-1], key=lambda row: -row["total"])
-    assert info(last, "winner") == ahead["players"] in names
-    assert ahead["total"] >= 4 and ahead["total"] > behind["total"]
+    if variant == "cirulla" and 10 in (ahead["coins"], behind["coins"]):
+        # All ten coins win, whatever the totals.
+        winner = ahead if ahead["coins"] == 10 else behind
+    else:
+        winner = ahead
+        assert ahead["total"] > behind["total"]
+    assert info(last, "winner") == winner["players"] in names
+    assert winner["total"] >= 4
     assert ("re_bello" in ahead) == (variant == "rebello")
     assert len(client.groups["cards_0"]) + len(client.groups["cards_1"]) == 40
     assert all(card["value"] for answer in client.answers for move in answer["moves"] for card in move["cards"])

@@ -134,7 +134,9 @@ async def test_an_exported_table_verifies_until_it_is_changed(hall, operator, tm
     assert exported.returncode == 0, exported.stderr
     checked = gamehall("verify", saved)
     assert (checked.returncode, "replaying it gives" in checked.stdout) == (0, True), checked.stderr
-    saved.write_text(re.sub(r"CARD_CODE_(SPADE|HEART|CLUB)", "CARD_CODE_DIAMOND", saved.read_text(), count=1))
+    suit = re.search(r"CARD_CODE_(SPADE|HEART|CLUB|DIAMOND)", saved.read_text())[0]
+    other = "CARD_CODE_CLUB" if suit == "CARD_CODE_DIAMOND" else "CARD_CODE_DIAMOND"
+    saved.write_text(saved.read_text().replace(suit, other, 1))
     checked = gamehall("verify", saved)
     assert (checked.returncode, "is not what its moves cause" in checked.stderr) == (1, True), checked.stderr
 

@@ -19,7 +19,8 @@ def hall(tmp_path_factory):
 
 
 def sit_down(player, hall, game, options, bot, **fields):
-    request = CreateMatchRequest(options=options.SerializeToString(), seats=[{}, {"bot": bot}], **fields)
+    # The seed fixes the bot's choices, and the deals after the first.
+    request = CreateMatchRequest(options=options.SerializeToString(), seats=[{}, {"bot": bot}], seed="set", **fields)
     with grpc.insecure_channel(hall.grpc[game]) as channel:
         match = MatchServiceStub(channel).CreateMatch(request, timeout=60).match
     player.page.goto(f"{hall.url}/#/{game}/{match.match_id}")
