@@ -28,7 +28,9 @@ class Network:
         self._ports = {}
 
     def port(self, inside):
-        return self._ports.setdefault(int(inside), free_ports(10))
+        if int(inside) not in self._ports:
+            self._ports[int(inside)] = free_ports(10)
+        return self._ports[int(inside)]
 
     def reach(self, host, port):
         return f"{self.addresses[host]}:{self.port(port)}"

@@ -11,6 +11,7 @@ import sys
 import time
 import urllib.error
 import urllib.request
+from collections import deque
 
 import psutil
 import pytest
@@ -19,14 +20,24 @@ GAMEHALL = [sys.executable, "-m", "gamehall.cli"]
 SECRET = "a secret that only the tests use, long enough for HS256"
 GAME_OFFSETS = {"battleship": 0, "scopa": 1, "okey": 2, "threecards": 3}
 
+# A port looks free until its server has started, and again during a restart. So each of pytest's
+# workers has a share of the ports to itself, and does not give out again those that it gave lately.
+_SHARE = 22_000 // int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+_LOWEST_PORT = 10_000 + _SHARE * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_given_ports = deque(maxlen=_SHARE // 20)
+
 
 def free_ports(count=1):
     """The first of `count` free ports in a row, below the range that clients are given."""
     while True:
-        first = 10_000 + secrets.randbelow(22_000)
+        first = _LOWEST_PORT + secrets.randbelow(_SHARE - count)
+        ports = range(first, first + count)
+        if any(port in ports for port in _given_ports):
+            continue
         with contextlib.suppress(OSError), contextlib.ExitStack() as held:
-            for port in range(first, first + count):
+            for port in ports:
                 held.enter_context(socket.create_server(("127.0.0.1", port)))
+            _given_ports.extend(ports)
             return first
 
 
