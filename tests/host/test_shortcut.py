@@ -54,12 +54,14 @@ def test_the_shortcut_rules_as_the_referee_does(trial):
             ruling = None
         shortcut = (shortcut or Shortcut(engine, record)) if fits(engine, record) else None
         fitting += bool(shortcut and ruling)
-        if judged := shortcut and shortcut.judge(player, str(number), command.play.move, now):
+        mover = shortcut and shortcut.movers.get(player)
+        if judged := mover and shortcut.judge(mover, command.move_id.encode(), command.play.move, now):
             taken += 1
             assert ruling.saved
             assert unpacked(engine, judged[0]) == unpacked(engine, ruling.record.SerializeToString())
             assert (Entry.FromString(judged[1]), judged[2]) == ruling[1:3]
-            assert shortcut.revision(player) == audience.revision(ruling.record.counts, ruling.entry.ticket)
+            revision = audience.revision(ruling.record.counts, ruling.entry.ticket)
+            assert shortcut.encoder.public + mover.private_events == revision
         elif ruling and ruling.saved:
             shortcut = None
         record = ruling.record if ruling else record

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import grpc
 from grpc_health.v1.health_pb2 import HealthCheckResponse
 
-from gamehall.api.outbox import Outbox
+from gamehall.api.outbox import Batch, Outbox
 from gamehall.api.v1.link_pb2 import GetMetricsResponse, LinkRequest, LinkResponse
 from gamehall.api.v1.match_service_pb2 import DescribeRequest, DescribeResponse
 from gamehall.gateway.channels import call_metadata, open_channel
@@ -27,7 +27,7 @@ _RETRY_SECONDS = 0.2
 class Replica:
     def __init__(self, upstream: "Upstream", address: str, authority: str, settings: GatewaySettings) -> None:
         self.address = address
-        self.outbox: Outbox[list[Any]] | None = None
+        self.outbox: Outbox | None = None
         """Set while the link is up. Each link has its own."""
         self.serving = False
         """It is linked, is not frozen, and can use its store."""
@@ -43,7 +43,7 @@ class Replica:
         self, call_id: int, method: str, request: bytes = b"", from_player: bool = False, traceparent: str = ""
     ) -> None:
         if self.outbox:
-            self.outbox.batch_for(len(request)).extend((call_id, method, request, from_player, traceparent))
+            self.outbox.add(len(request), (call_id, method, request, from_player, traceparent))
 
     def cut(self) -> None:
         """End this link. Another is opened as soon as the replica answers."""
@@ -102,7 +102,7 @@ class Replica:
         serving = bool(await self.check(FROZEN_SECONDS))
         open_link: Any = self._channel.stream_stream("/gamehall.api.v1.LinkService/Link")
         self._stream = stream = open_link(metadata=self._metadata)
-        outbox = Outbox[list[Any]](list, _serialize)
+        outbox = Outbox(_serialize)
         helpers = [asyncio.create_task(outbox.run(stream.write)), asyncio.create_task(self._watch_health())]
         try:
             await stream.read()
@@ -112,8 +112,11 @@ class Replica:
             while isinstance(message := await stream.read(), bytes):
                 self._batches_received += 1
                 batch = LinkResponse.FromString(message)
-                outbox.note_arrival(receipt=batch.received, content=bool(batch.ids))
-                upstream.receive(batch)
+                if batch.received:
+                    outbox.note_receipt()
+                if batch.ids:
+                    outbox.owe_receipt()
+                    upstream.receive(batch)
         finally:
             stream.cancel()
             for task in helpers:
@@ -139,7 +142,7 @@ class Replica:
                 self._upstream.replicas_changed()
 
 
-def _serialize(calls: list[Any], received: bool) -> bytes:
+def _serialize(calls: Batch, received: bool) -> bytes:
     """A batch is gathered as one flat list, five values to a call."""
     batch = LinkRequest(
         received=received, ids=calls[::5], methods=calls[1::5], requests=calls[2::5], from_player=calls[3::5]

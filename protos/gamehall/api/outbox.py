@@ -3,51 +3,70 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
-from typing import Generic, TypeVar
+from typing import Any
 
-BatchT = TypeVar("BatchT")
+Batch = list[Any]
+"""The values of all its items, one after another."""
 
 # A message over gRPC's limit kills the whole stream, so batches stay well below it.
 BATCH_BYTES = 1 << 20
 MAX_MESSAGE_BYTES = 16 << 20
 _ITEM_OVERHEAD = 32
 # A receipt rides on the next batch, which halves the messages. It goes alone only after this long.
-_RECEIPT_SECONDS = 0.002
+RECEIPT_SECONDS = 0.002
 
 
-class Outbox(Generic[BatchT]):
+class Outbox:
     """Gathers items into batches, and keeps at most one batch unacknowledged."""
 
-    def __init__(self, new_batch: Callable[[], BatchT], serialize: Callable[[BatchT, bool], bytes]) -> None:
+    def __init__(self, serialize: Callable[[Batch, bool], bytes]) -> None:
         """`serialize` takes a batch, and whether it carries a receipt."""
-        self._new_batch = new_batch
         self._serialize = serialize
-        self.batches: deque[BatchT] = deque()
+        self.batches: deque[Batch] = deque()
         """Those not yet sent."""
-        self._last_batch_bytes = 0
+        self._last: Batch = []
+        self._room = 0
+        """The bytes that the last batch can still take: none once it is sent."""
+        self._shared: bytes | None = None
         self._awaiting_receipt = False
         self._receipt_owed: asyncio.TimerHandle | None = None
         self._work = asyncio.Event()
         self._shrunk = asyncio.Event()
 
-    def batch_for(self, size: int) -> BatchT:
-        """The batch to which the caller must now add an item of this size."""
-        self._last_batch_bytes += size + _ITEM_OVERHEAD
-        if not self.batches or self._last_batch_bytes > BATCH_BYTES:
-            self.batches.append(self._new_batch())
-            self._last_batch_bytes = size + _ITEM_OVERHEAD
-            if not self._awaiting_receipt:
-                self._work.set()
-        return self.batches[-1]
+    def add(self, size: int, values: tuple[object, ...]) -> None:
+        self._room -= size + _ITEM_OVERHEAD
+        if self._room < 0:
+            self._open_batch(size)
+        self._last += values
 
-    def note_arrival(self, *, receipt: bool, content: bool) -> None:
-        """A message came from the other end."""
-        if content and not self._receipt_owed:
-            self._receipt_owed = asyncio.get_running_loop().call_later(_RECEIPT_SECONDS, self._work.set)
-        if receipt:
-            self._awaiting_receipt = False
-            if self.batches:
-                self._work.set()
+    def add_shared(self, kind: int, call_id: int, seq: int, payload: bytes) -> None:
+        """Add a reply whose payload is left out if it is the batch's last shared one."""
+        if payload is self._shared and self._room >= _ITEM_OVERHEAD:
+            self._room -= _ITEM_OVERHEAD
+            self._last += (kind, call_id, seq, b"")
+            return
+        self._room -= len(payload) + _ITEM_OVERHEAD
+        if self._room < 0:
+            self._open_batch(len(payload))
+        self._shared = payload
+        self._last += (kind, call_id, seq, payload)
+
+    def _open_batch(self, first_size: int) -> None:
+        self._last, self._shared = [], None
+        self._room = BATCH_BYTES - first_size - _ITEM_OVERHEAD
+        self.batches.append(self._last)
+        if not self._awaiting_receipt:
+            self._work.set()
+
+    def note_receipt(self) -> None:
+        """The other end has our last batch."""
+        self._awaiting_receipt = False
+        if self.batches:
+            self._work.set()
+
+    def owe_receipt(self, within_seconds: float = RECEIPT_SECONDS) -> None:
+        if not self._receipt_owed:
+            self._receipt_owed = asyncio.get_running_loop().call_later(within_seconds, self._work.set)
 
     async def until_backlog_below(self, batches: int) -> None:
         while len(self.batches) >= batches:
@@ -62,11 +81,14 @@ class Outbox(Generic[BatchT]):
             if owed:
                 owed.cancel()
             if self.batches and not self._awaiting_receipt:
-                batch = self.batches.popleft()
-                self._awaiting_receipt = True
-                self._shrunk.set()
+                await write(self._serialize(self._take_batch(), owed is not None))
             elif owed:
-                batch = self._new_batch()
-            else:
-                continue
-            await write(self._serialize(batch, owed is not None))
+                await write(self._serialize([], True))
+
+    def _take_batch(self) -> Batch:
+        batch = self.batches.popleft()
+        if batch is self._last:
+            self._last, self._room = [], 0
+        self._awaiting_receipt = True
+        self._shrunk.set()
+        return batch

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from google.protobuf.message import Message
@@ -23,6 +24,10 @@ class LogItem(NamedTuple):
     def seen_by(self, seat: int | None) -> Message | None:
         """The one filter for a game's events. None is a spectator."""
         return self.public if seat is None else self.private.get(seat, self.public)
+
+
+# Half the cost of calling the class.
+_new_item = partial(tuple.__new__, LogItem)
 
 
 @dataclass(slots=True)
@@ -50,10 +55,13 @@ class GameData(Generic[StateT]):
     setup: Setup | None = None
     actions: list[Action] = field(default_factory=list)
     """With `setup`, what Engine.replay plays again."""
+    next_to_move: tuple[int, ...] | None = None
+    """A move may set this to what Engine.current_player now gives, as a promise that the game goes on with the
+    same scores, round, factions and deadline. The host then need not ask."""
 
     def tell(self, event: Message, private: Mapping[int, Message] = _NOBODY) -> None:
         """Log an event for everyone. The seats in `private` get their own form instead."""
-        self.log.append(LogItem(event, private))
+        self.log.append(_new_item((event, private)))
 
     def whisper(self, seat: int, event: Message) -> None:
         """Log an event for one seat. Nobody else can tell that it happened."""

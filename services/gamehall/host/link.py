@@ -4,9 +4,8 @@ import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
-from typing import Any
 
-from gamehall.api.outbox import Outbox
+from gamehall.api.outbox import RECEIPT_SECONDS, Batch, Outbox
 from gamehall.api.refusal import Invalid, Refusal, Status
 from gamehall.api.runtime import give_way
 from gamehall.api.v1.link_pb2 import (
@@ -21,7 +20,7 @@ from gamehall.engine.contract import decode
 from gamehall.host import metrics
 from gamehall.host.hall import Hall
 from gamehall.host.methods import MAX_OPEN_CALLS, Answer, Methods, overloaded
-from gamehall.host.plays import link_closed
+from gamehall.host.plays import link_closed, play
 from gamehall.host.pulse import stalled
 from gamehall.host.watching import Watch
 
@@ -32,8 +31,11 @@ _TIGHT_BACKLOG = 24
 _HOPELESS_BACKLOG = 64
 _LARGE_ANSWER_BYTES = 4096
 MAX_WATCHES = 200_000
+_WATCH_METHODS = frozenset(("Watch", "Unwatch", "Release", "Pause", "Resume"))
 # A long batch gives way to other callers after this many moves, or a sixteenth as many other calls.
 _SLICE = 512
+# More moves would only queue behind a commit, so the receipt waits for its answers, and the next batch grows.
+_COMMIT_RECEIPT_SECONDS = 0.02
 
 
 class Link:
@@ -41,11 +43,9 @@ class Link:
         self._hall = hall
         self._methods = methods
         self._lease = secrets.token_hex(8)
-        self.outbox = Outbox[list[Any]](list, _serialize)
+        self.outbox = Outbox(_serialize)
         self._watches: dict[int, tuple[Watch, _LinkOutlet]] = {}
         self._open_calls = 0
-        self._last_event: bytes | None = None
-        self._last_event_batch: list[Any] | None = None
 
     async def serve(
         self, read: Callable[[], Awaitable[bytes | None]], write: Callable[[bytes], Awaitable[None]]
@@ -60,14 +60,7 @@ class Link:
             while (message := await read()) is not None:
                 if pulse.stalls() != stalls:
                     raise stalled()
-                batch = decode(LinkRequest, message, "the batch")
-                self.outbox.note_arrival(receipt=batch.received, content=bool(batch.ids))
-                effort = 0
-                for call in _calls(batch):
-                    effort += self._dispatch(*call)
-                    if effort >= _SLICE:
-                        effort = 0
-                        await give_way()
+                await self._take(decode(LinkRequest, message, "the batch"))
                 if len(self.outbox.batches) >= _HOPELESS_BACKLOG:
                     raise Refusal(Status.RESOURCE_EXHAUSTED, "NOT_READING", "the link's answers are not being read")
         finally:
@@ -80,18 +73,33 @@ class Link:
             sender.cancel()
             await asyncio.gather(sender, return_exceptions=True)
 
-    def _dispatch(self, call_id: int, method: str, request: bytes, from_player: bool, traceparent: str) -> int:
-        """Gives the call's share of a slice."""
-        if method not in ("Watch", "Unwatch", "Release", "Pause", "Resume"):
-            answer: Answer = partial(self._answer_call, call_id)
-            if self._methods.traced:
-                answer = self._methods.traced(method, traceparent, answer)
-            self._open_calls += 1
-            if self._open_calls > MAX_OPEN_CALLS:
-                answer(overloaded())
+    async def _take(self, batch: LinkRequest) -> None:
+        if batch.received:
+            self.outbox.note_receipt()
+        hall, answer_call, traced, effort = self._hall, self._answer_call, self._methods.traced, 0
+        for call_id, method, request, from_player, traceparent in _calls(batch):
+            if method in _WATCH_METHODS:
+                self._act_on_watch(call_id, method, request)
             else:
-                self._methods.call(method, request, from_player, answer)
-        elif method == "Watch" and len(self._watches) >= MAX_WATCHES:
+                answer: Answer = partial(answer_call, call_id)
+                if traced:
+                    answer = traced(method, traceparent, answer)
+                self._open_calls += 1
+                if self._open_calls > MAX_OPEN_CALLS:
+                    answer(overloaded())
+                elif method == "Play":
+                    play(hall, request, from_player, answer)
+                else:
+                    self._methods.call(method, request, from_player, answer)
+            effort += 1 if method == "Play" else 16
+            if effort >= _SLICE:
+                effort = 0
+                await give_way()
+        if batch.ids:
+            self.outbox.owe_receipt(_COMMIT_RECEIPT_SECONDS if hall.committer.busy else RECEIPT_SECONDS)
+
+    def _act_on_watch(self, call_id: int, method: str, request: bytes) -> None:
+        if method == "Watch" and len(self._watches) >= MAX_WATCHES:
             self.answer(call_id, overloaded())
         elif method == "Watch":
             replaced = self._watches.get(call_id)
@@ -104,7 +112,6 @@ class Link:
             self.end_watch(call_id, disconnect=method == "Unwatch")
         elif call_id in self._watches:
             self._watches[call_id][1].set_paused(method == "Pause")
-        return 1 if method == "Play" else 16
 
     def end_watch(self, call_id: int, *, disconnect: bool = True) -> None:
         if found := self._watches.pop(call_id, None):
@@ -112,12 +119,12 @@ class Link:
 
     def _answer_call(self, call_id: int, result: bytes | Refusal) -> None:
         self._open_calls -= 1
-        if isinstance(result, Refusal):
+        if not isinstance(result, bytes):
             self.answer(call_id, result)
         elif len(result) > _LARGE_ANSWER_BYTES and len(self.outbox.batches) >= _TIGHT_BACKLOG:
             self.answer(call_id, overloaded())
         else:
-            self.outbox.batch_for(len(result)).extend((REPLY_KIND_RESPONSE, call_id, 0, result))
+            self.outbox.add(len(result), (REPLY_KIND_RESPONSE, call_id, 0, result))
 
     def answer(self, call_id: int, result: bytes | Refusal) -> None:
         kind = REPLY_KIND_RESPONSE
@@ -125,16 +132,7 @@ class Link:
             metrics.count_refusal(result.code)
             failure = Failure(status=result.status, code=result.code, message=result.message, details=result.details)
             kind, result = REPLY_KIND_FAILURE, failure.SerializeToString()
-        self.outbox.batch_for(len(result)).extend((kind, call_id, 0, result))
-
-    def send_event(self, call_id: int, seq: int, body: bytes) -> None:
-        """An event that many watchers see alike crosses the link once."""
-        if body is self._last_event and (batch := self.outbox.batch_for(0)) is self._last_event_batch:
-            batch += (REPLY_KIND_EVENT, call_id, seq, b"")
-        else:
-            self._last_event = body
-            self._last_event_batch = batch = self.outbox.batch_for(len(body))
-            batch += (REPLY_KIND_EVENT, call_id, seq, body)
+        self.outbox.add(len(result), (kind, call_id, 0, result))
 
 
 def _calls(batch: LinkRequest) -> Iterator[tuple[int, str, bytes, bool, str]]:
@@ -145,20 +143,20 @@ def _calls(batch: LinkRequest) -> Iterator[tuple[int, str, bytes, bool, str]]:
     return zip(ids, methods, requests, from_player, traceparents, strict=True)
 
 
-def _serialize(replies: list[Any], received: bool) -> bytes:
+def _serialize(replies: Batch, received: bool) -> bytes:
     """A batch is gathered as one flat list, four values to a reply."""
     kinds, ids, seqs, payloads = (replies[column::4] for column in range(4))
     return LinkResponse(received=received, kinds=kinds, ids=ids, seqs=seqs, payloads=payloads).SerializeToString()
 
 
 class _LinkOutlet:
-    __slots__ = ("_id", "_link", "_resumed", "send")
+    __slots__ = ("_id", "_link", "_outbox", "_resumed")
 
     def __init__(self, link: Link, call_id: int) -> None:
         self._link = link
         self._id = call_id
         self._resumed: asyncio.Event | None = None
-        self.send = partial(link.send_event, call_id)
+        self._outbox = link.outbox
 
     def set_paused(self, paused: bool) -> None:
         if self._resumed:
@@ -167,12 +165,22 @@ class _LinkOutlet:
 
     @property
     def full(self) -> bool:
-        return self._resumed is not None or len(self._link.outbox.batches) >= _MAX_BACKLOG
+        return self._resumed is not None or len(self._outbox.batches) >= _MAX_BACKLOG
+
+    def send(self, seq: int, body: bytes) -> None:
+        self._outbox.add_shared(REPLY_KIND_EVENT, self._id, seq, body)
+
+    def offer(self, seq: int, body: bytes) -> bool:
+        outbox = self._outbox
+        if self._resumed is not None or len(outbox.batches) >= _MAX_BACKLOG:
+            return False
+        outbox.add_shared(REPLY_KIND_EVENT, self._id, seq, body)
+        return True
 
     async def until_room(self) -> None:
         while self._resumed:
             await self._resumed.wait()
-        await self._link.outbox.until_backlog_below(_MAX_BACKLOG)
+        await self._outbox.until_backlog_below(_MAX_BACKLOG)
 
     def begin(self, response: bytes) -> None:
         self._link.answer(self._id, response)

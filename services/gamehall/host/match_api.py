@@ -40,7 +40,7 @@ class MatchApi:
         self._replays = Replays(hall)
 
     def play(self, request: rpc.PlayRequest, answer: Callable[[bytes | Refusal], None]) -> None:
-        plays.play(self._hall, request, answer)
+        plays.play(self._hall, request.SerializeToString(), False, answer)
 
     async def describe(self, request: rpc.DescribeRequest, from_player: bool) -> rpc.DescribeResponse:
         return await consult(self._engine, describe, self._engine)

@@ -17,7 +17,7 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from prometheus_client import generate_latest
 
-from gamehall.api.refusal import Forbidden, Refusal, Status, Unavailable, quoted
+from gamehall.api.refusal import Refusal, Status, Unavailable, quoted
 from gamehall.api.runtime import give_way
 from gamehall.api.v1 import link_pb2, match_service_pb2
 from gamehall.engine import Calculator
@@ -26,6 +26,7 @@ from gamehall.host import metrics
 from gamehall.host.engine_api import ENGINE_SERVICE, EngineApi
 from gamehall.host.hall import Hall
 from gamehall.host.match_api import MatchApi
+from gamehall.host.plays import no_player, play
 from gamehall.host.procedures import HostedMatches, guarded
 from gamehall.host.results import RESULT_SERVICE, Results
 from gamehall.host.rules import consult
@@ -107,21 +108,14 @@ class Methods:
                 (self.add_stream if method.server_streaming else self.add)(method, handler)
 
     def call(self, name: str, request: bytes, from_player: bool, answer: Answer) -> None:
-        if name != "Play":
+        if name == "Play":
+            play(self._hall, request, from_player, answer)
+        elif self._open_calls >= MAX_OPEN_CALLS:
             # A call goes on after its caller has given up, so a flood of such callers must meet a limit here.
-            if self._open_calls >= MAX_OPEN_CALLS:
-                answer(overloaded())
-            else:
-                self._open_calls += 1
-                self._hall.tasks.spawn(self._call(name, request, from_player, answer))
-            return
-        try:
-            play = decode(match_service_pb2.PlayRequest, request, "the request")
-            if from_player and not play.player_id:
-                raise _no_player(name)
-            self.matches.play(play, answer)
-        except Refusal as refusal:
-            answer(refusal)
+            answer(overloaded())
+        else:
+            self._open_calls += 1
+            self._hall.tasks.spawn(self._call(name, request, from_player, answer))
 
     async def _call(self, name: str, request: bytes, from_player: bool, answer: Answer) -> None:
         result: bytes | Refusal
@@ -132,7 +126,7 @@ class Methods:
             request_type, handler = self._handlers[name]
             asked: Any = decode(request_type, request, "the request")
             if from_player and name in _NEED_A_PLAYER and not asked.player_id:
-                raise _no_player(name)
+                raise no_player(name)
             result = (await handler(asked, from_player)).SerializeToString()
         except Refusal as refusal:
             result = refusal
@@ -158,7 +152,3 @@ class Methods:
 
 def overloaded() -> Refusal:
     return Unavailable("OVERLOADED", "the service has too much to answer; try again, with the same move id")
-
-
-def _no_player(method: str) -> Refusal:
-    return Forbidden("BACKEND_ONLY", f"only a backend may call {method} without naming a player")

@@ -5,11 +5,14 @@ from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from functools import lru_cache, partial
 
-from gamehall.api.refusal import Invalid, Refusal
+from google.protobuf.message import DecodeError
+
+from gamehall.api.refusal import Forbidden, Invalid, Refusal
 from gamehall.api.runtime import now_ms
 from gamehall.api.text import checked_id, required
 from gamehall.api.v1.match_service_pb2 import PlayRequest, PlayResponse
 from gamehall.api.v1.records_pb2 import Command, Entry, MatchRecord
+from gamehall.engine.contract import malformed
 from gamehall.host import audience
 from gamehall.host.audience import Told
 from gamehall.host.hall import Hall
@@ -23,43 +26,64 @@ MAX_MOVE_ID = 64
 
 Answer = Callable[[bytes | Refusal], None]
 
+# Half the cost of calling the class.
+_new_write = partial(tuple.__new__, Write)
+
 link_closed: ContextVar[asyncio.Event | None] = ContextVar("link_closed", default=None)
 """For a move that came over a link, the event of that link's end."""
 
 
-def play(hall: Hall, request: PlayRequest, answer: Answer) -> None:
-    move, move_id, player_id = request.move, request.move_id, request.player_id
-    if len(move) > MAX_MOVE_BYTES:
-        raise Invalid("TOO_LARGE", f"a move may take {MAX_MOVE_BYTES} bytes")
-    if len(move_id) > MAX_MOVE_ID:
-        checked_id(move_id, "move_id", MAX_MOVE_ID)
-    if not (move or request.HasField("move")):
-        required("", "move")
-    expected = request.expected_revision if request.HasField("expected_revision") else None
-    omit_events, dry_run = request.omit_events, request.dry_run
-    runner, now, abandoned = hall.runner(request.match_id), now_ms(), link_closed.get()
-    shortcut = None if dry_run else runner.shortcut()
-    if shortcut and expected is not None and expected != shortcut.revision(player_id):
-        shortcut = None
-    judged = shortcut.judge(player_id, move_id, move, now) if shortcut else None
-    if shortcut is None or judged is None:
-        command = _command(player_id, move_id, move, expected)
-        runner.submit(Job(command, partial(_done, answer, omit_events), dry_run, abandoned=abandoned))
+def play(hall: Hall, encoded: bytes, from_player: bool, answer: Answer) -> None:
+    """Takes a serialized PlayRequest."""
+    try:
+        request = PlayRequest.FromString(encoded)
+        move, move_id, player_id = request.move, request.move_id, request.player_id
+        if not (player_id and 0 < len(move) <= MAX_MOVE_BYTES and len(move_id) <= MAX_MOVE_ID):
+            _check(request, from_player)
+        runner = hall.runner(request.match_id)
+    except DecodeError:
+        answer(malformed(PlayRequest, "the request"))
         return
-    record, entry, told = judged
-    key, wake_ms = move_key(player_id, move_id), shortcut.due_ms or None
-    write = Write(runner.match_id, runner.position + 1, now, key, entry, record, wake_ms, None)
-    runner.occupy(now)
-    # The request is not kept until the commit: its memory is reused at once, while it is in the CPU's cache.
-    waiting = (runner, write, told, shortcut.revision(player_id), expected, omit_events, answer, abandoned)
-    hall.committer.add(write, partial(_committed, *waiting))
+    except Refusal as refusal:
+        answer(refusal)
+        return
+    expected = request.expected_revision if request.HasField("expected_revision") else None
+    omit_events, dry_run, abandoned = request.omit_events, request.dry_run, link_closed.get()
+    if not dry_run and (shortcut := runner.shortcut()) and (mover := shortcut.movers.get(player_id)):
+        now, revision = now_ms(), shortcut.encoder.public + mover.private_events
+        if expected in (None, revision) and (judged := shortcut.judge(mover, move_id.encode(), move, now)):
+            record, entry, told = judged
+            key, wake_ms = move_key(player_id, move_id), shortcut.due_ms or None
+            write = _new_write((runner.match_id, runner.position + 1, now, key, entry, record, wake_ms, None))
+            runner.occupy(now)
+            # The request is not kept until the commit: its memory is reused at once, while it is in the CPU's cache.
+            committed = partial(_committed, runner, write, told, revision, expected, omit_events, answer, abandoned)
+            hall.committer.add(write, committed)
+            return
+    command = _command(player_id, move_id, move, expected)
+    runner.submit(Job(command, partial(_done, answer, omit_events), dry_run, abandoned=abandoned))
+
+
+def no_player(method: str) -> Refusal:
+    return Forbidden("BACKEND_ONLY", f"only a backend may call {method} without naming a player")
+
+
+def _check(request: PlayRequest, from_player: bool) -> None:
+    if from_player and not request.player_id:
+        raise no_player("Play")
+    if len(request.move) > MAX_MOVE_BYTES:
+        raise Invalid("TOO_LARGE", f"a move may take {MAX_MOVE_BYTES} bytes")
+    if len(request.move_id) > MAX_MOVE_ID:
+        checked_id(request.move_id, "move_id", MAX_MOVE_ID)
+    if not request.HasField("move"):
+        required("", "move")
 
 
 def _committed(
     runner: Runner,
     write: Write,
     told: Sequence[Told],
-    revision: int,
+    revision_before: int,
     expected: int | None,
     omit_events: bool,
     answer: Answer,
@@ -72,7 +96,7 @@ def _committed(
         command = _command(first.player_id, first.move_id, first.play.move, expected)
         runner.retry(Job(command, partial(_done, answer, omit_events), abandoned=abandoned), ruling, result)
     elif omit_events:
-        runner.adopt_plain_move(write.record, told, answer, _bare_response(revision))
+        runner.adopt_plain_move(write.record, told, answer, _bare_response(revision_before + len(told)))
     else:
         runner.adopt_plain_move(write.record, told, answer, response(_ruling(write, told)).SerializeToString())
 

@@ -1,19 +1,16 @@
 """One game's matches in one SQLite file."""
 
-import asyncio
 import sqlite3
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from gamehall.api.runtime import StartupError
 from gamehall.store import sqlite_log
-from gamehall.store.base import PROBE_BYTES, Rating, Row, Shelf, Store, StoreError, Write
+from gamehall.store.base import PROBE_BYTES, Rating, Row, Shelf, Store, Write
 from gamehall.store.sqlite_log import transaction
 from gamehall.store.sqlite_schema import migrate
-
-T = TypeVar("T")
+from gamehall.store.sqlite_thread import Connection
 
 _WRITER_SETTINGS = """
     PRAGMA journal_mode = WAL;
@@ -27,37 +24,15 @@ _WRITER_SETTINGS = """
 _LEASE_MEMORY_MS = 86_400_000
 
 
-class _Connection:
-    """A connection with a thread of its own, so that the event loop never waits for the disk."""
-
-    def __init__(self, path: Path) -> None:
-        self.db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=512)
-        self._thread = ThreadPoolExecutor(1, "sqlite")
-
-    async def run(self, work: Callable[..., T], *arguments: object) -> T:
-        try:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, work, self.db, *arguments)
-        except sqlite3.Error as error:
-            raise StoreError(str(error)) from error
-
-    async def query(self, sql: str, *parameters: object) -> list[Any]:
-        rows: list[Any] = await self.run(lambda db: db.execute(sql, parameters).fetchall())
-        return rows
-
-    async def close(self) -> None:
-        await self.run(sqlite3.Connection.close)
-        self._thread.shutdown()
-
-
 class SqliteStore(Store):
     def __init__(self, path: Path) -> None:
         try:
             # The file holds hidden cards and seeds. SQLite gives its side files the same mode.
             path.touch(mode=0o600)
-            self._writer = _Connection(path)
+            self._writer = Connection(path)
             migrate(self._writer.db, str(path))
             self._writer.db.executescript(_WRITER_SETTINGS + sqlite_log.WRITES_VIEW)
-            self._reader = _Connection(path)
+            self._reader = Connection(path)
         except (OSError, sqlite3.Error) as error:
             raise StartupError(f"cannot open {path}: {getattr(error, 'strerror', error)}") from None
 

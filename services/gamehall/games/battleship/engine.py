@@ -176,14 +176,14 @@ def _place(data: Data, player: int, place: pb.Place) -> None:
 
 def _fire(data: Data, player: int, cell: int) -> None:
     state = data.state
-    sides = state.sides
-    target = sides[1 - player]
+    sides, room = state.sides, state.room
+    own, target = sides[player], sides[1 - player]
     fleet, shots = target.fleet, target.shots
-    if not (fleet and sides[player].fleet):
+    if not (fleet and own.fleet):
         raise Illegal("NOT_READY", "both fleets must be placed before the first shot")
     if state.turn != player:
         raise Illegal("NOT_YOUR_TURN", "it is your opponent's turn")
-    if state.room and not target.present:
+    if room and not target.present:
         raise Illegal("OPPONENT_AWAY", "your opponent is not in the room")
     if cell in shots:
         raise Illegal("ALREADY_SHOT", f"you have already fired at {sea.COORDS[cell]}")
@@ -192,11 +192,15 @@ def _fire(data: Data, player: int, cell: int) -> None:
     if (ship := fleet[cell]) == sea.WATER:
         data.tell(_shot(player, cell, pb.OUTCOME_MISS))
         state.turn = 1 - player
+        if not room or own.present:
+            data.next_to_move = (1 - player,)
         return
     data.tell(_shot(player, cell, pb.OUTCOME_SUNK if sea.is_sunk(fleet, ship, shots) else pb.OUTCOME_HIT))
     target.hits += 1
     if target.hits == sea.FLEET_CELLS:
         _win(data, player)
+    else:
+        data.next_to_move = (player,)
 
 
 @cache

@@ -63,7 +63,10 @@ def cells_of(fleet: str, ship: str) -> tuple[int, ...]:
 
 
 def is_sunk(fleet: str, ship: str, shots: bytes) -> bool:
-    return all(cell in shots for cell in cells_of(fleet, ship))
+    cell = fleet.find(ship)
+    while cell >= 0 and cell in shots:
+        cell = fleet.find(ship, cell + 1)
+    return cell < 0
 
 
 def sinkings(fleet: str, shots: bytes) -> list[int]:
