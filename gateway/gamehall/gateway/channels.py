@@ -14,6 +14,8 @@ _CHANNEL_OPTIONS = [
     ("grpc.keepalive_timeout_ms", 5000),
     ("grpc.http2.max_pings_without_data", 0),
     ("grpc.enable_http_proxy", 0),
+    # We send lost calls again ourselves, and gRPC's layer for that costs something on every message.
+    ("grpc.enable_retries", 0),
 ]
 
 

@@ -83,6 +83,8 @@ class Replica:
                     # Reading a stream that `cut` has cancelled raises this too.
                     if (task := asyncio.current_task()) and task.cancelling():
                         raise
+                except Exception:
+                    log.exception("the link to %s at %s failed", game, self.address)
                 if self.outbox:
                     self.outbox, self.serving = None, False
                     self._upstream.replicas_changed()
@@ -117,6 +119,8 @@ class Replica:
                 if batch.ids:
                     outbox.owe_receipt()
                     upstream.receive(batch)
+                    # Asking gRPC for the next message takes a while, so what this one set off goes first.
+                    await asyncio.sleep(0)
         finally:
             stream.cancel()
             for task in helpers:

@@ -63,6 +63,8 @@ class Link:
                 await self._take(decode(LinkRequest, message, "the batch"))
                 if len(self.outbox.batches) >= _HOPELESS_BACKLOG:
                     raise Refusal(Status.RESOURCE_EXHAUSTED, "NOT_READING", "the link's answers are not being read")
+                # Asking gRPC for the next message takes a while, so the commit starts first.
+                await asyncio.sleep(0)
         finally:
             closed.set()
             metrics.LINKS.dec()

@@ -106,7 +106,7 @@ class _Session:
         self._socket.send(orjson.dumps(to_json(first)))
 
     def watch_event(self, seq: int, body: bytes) -> None:
-        self._socket.send(b'{"event":{"seq":%d,%s}' % (seq, self._translator.event_after_seq(body)))
+        self._socket.send(self._translator.event_frame(seq, body))
 
     def watch_failed(self, refusal: Refusal) -> None:
         # Leaving a seat ends the watch, but the request to leave is still owed its answer.

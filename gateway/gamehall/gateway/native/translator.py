@@ -18,7 +18,8 @@ class Translator:
         self._remembered_move = lru_cache(REMEMBERED)(self._move_field)
         self._remembered_event = lru_cache(REMEMBERED)(self._event_fields)
         self._remembered_response = lru_cache(REMEMBERED)(self._response)
-        self._last_body = self._last_json = b""
+        self._last_body = self._last_fields = self._last_frame = b""
+        self._last_seq = 0
 
     def plain_play(self, fields: Any) -> tuple[bytes, bytes] | None:
         """If a play holds a small move and at most an id besides: the move as a serialized PlayRequest, and the id."""
@@ -33,13 +34,15 @@ class Translator:
             return self._remembered_move(move), move_id.encode()
         return None
 
-    def event_after_seq(self, body: bytes) -> bytes:
-        """An event's JSON from just after its seq. Those who see it alike come one after another."""
-        if body is not self._last_body:
-            time, rest = time_and_rest(body)
-            fields = self._remembered_event(rest) if len(rest) <= MAX_REMEMBERED_BYTES else self._event_fields(rest)
-            self._last_body, self._last_json = body, _time_field(time) + fields
-        return self._last_json
+    def event_frame(self, seq: int, body: bytes) -> bytes:
+        """Those who see an event alike come one after another, and mostly with the same seq."""
+        if body is not self._last_body or seq != self._last_seq:
+            if body is not self._last_body:
+                time, rest = time_and_rest(body)
+                translate = self._remembered_event if len(rest) <= MAX_REMEMBERED_BYTES else self._event_fields
+                self._last_body, self._last_fields = body, _time_field(time) + translate(rest)
+            self._last_seq, self._last_frame = seq, b'{"event":{"seq":%d,%b}' % (seq, self._last_fields)
+        return self._last_frame
 
     def response(self, rpc: str, encoded: bytes) -> bytes:
         small = len(encoded) <= MAX_REMEMBERED_BYTES
