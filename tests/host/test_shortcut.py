@@ -32,9 +32,11 @@ def unpacked(engine, encoded):
 
 
 @pytest.mark.parametrize("trial", TRIALS, ids=str)
-def test_the_shortcut_rules_as_the_referee_does(trial):
-    engine, random, now = trial.engine, RandomStream.from_seed("shortcut"), 1000
-    players = [f"p{seat}" for seat in trial.seats]
+@pytest.mark.parametrize("padding", ["", "é" * 61], ids=["short ids", "long ids"])
+def test_the_shortcut_rules_as_the_referee_does(trial, padding):
+    """A length over 127 takes a second byte."""
+    engine, random, now = trial.engine, RandomStream.from_seed("shortcut", padding), 1_800_000_000_000
+    players = [f"p{seat}{padding}" for seat in trial.seats]
     request = CreateMatchRequest(
         options=trial.options.SerializeToString(),
         seats=[{"player_id": player} for player in players],
@@ -47,7 +49,7 @@ def test_the_shortcut_rules_as_the_referee_does(trial):
         now += 1
         player = random.choice(players)
         moves = audience.view(engine, record, player, now).legal_moves or [b""]
-        command = Command(player_id=player, move_id=str(number), play={"move": random.choice(moves)})
+        command = Command(player_id=player, move_id=f"{number}{padding * 2}", play={"move": random.choice(moves)})
         try:
             ruling = judge(engine, record, command, now)
         except Refusal:

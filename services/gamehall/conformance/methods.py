@@ -49,6 +49,29 @@ def current_players_are_seats(run: Run) -> None:
             raise Breach(f"current_player gave {current} for {run.trial.players} seats")
 
 
+def next_to_move_keeps_its_promise(run: Run) -> None:
+    engine = run.trial.engine
+
+    def standing(data: Data) -> object:
+        timing = engine.ended(data), engine.round(data), engine.deadline(data)
+        return *timing, list(engine.scores(data)), list(engine.factions(data))
+
+    for before, action in run.positions:
+        if action is None or not action.HasField("move"):
+            continue
+        after = engine.perform(before.copy(), action)
+        if (promised := after.next_to_move) is None:
+            continue
+        if promised != (current := tuple(engine.current_player(after))):
+            raise Breach(f"move set next_to_move to {promised!r}, but current_player gives {current}")
+        if standing(after) != standing(before):
+            raise Breach("move set next_to_move, but ended the game or changed its scores, round, factions or deadline")
+        if not after.unsaved and engine.to_save(after) is not after:
+            raise Breach("move set next_to_move, but to_save does not keep the game as it is")
+        if not after.chat and engine.messages(after)[0]:
+            raise Breach("move set next_to_move, but messages has lines for the chat")
+
+
 def log_length_counts_items(run: Run) -> None:
     live = run.played
     if (length := run.trial.engine.log_length(live)) != len(live.log):

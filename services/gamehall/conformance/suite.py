@@ -119,6 +119,7 @@ RULES: dict[str, Rule] = {
         ("move", "the same seed and moves give the same events", same_seed_same_events),
         ("move", "a refused move changes nothing", refused_move_changes_nothing),
         ("move", "the state holds all that the next move needs", snapshot_plus_tail_is_live_state),
+        ("move", "next_to_move, where it is set, is right", methods.next_to_move_keeps_its_promise),
         ("scores", "each seat has a score", methods.each_seat_has_a_score),
         ("drop_player", "a dropped player is never current", dropped_player_is_never_current),
         ("current_player", "it names seats, and none after the end", methods.current_players_are_seats),

@@ -82,4 +82,5 @@ class GameData(Generic[StateT]):
             chat=list(self.chat),
             bot_takeovers=list(self.bot_takeovers),
             actions=list(self.actions),
+            next_to_move=None,
         )
