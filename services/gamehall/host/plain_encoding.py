@@ -105,12 +105,14 @@ class PlainEncoder:
         self.state, self.streams_used, self.log_length, self._current = state, data.streams_used, log_length, current
         self.public += len(told)
         self._counts = _counts(self.public)
+        # What changes comes first, since PostgreSQL leaves a row's unchanged end out of its write-ahead log.
         record = b"".join((
-            self._unchanging, record_turn,
-            _STATE, VARINT[len(state)], state,
+            record_turn,
             _STREAMS_USED, VARINT[data.streams_used],
             _LOG_LENGTH, VARINT[log_length],
             _COUNTS, self._counts,
+            _STATE, VARINT[len(state)], state,
+            self._unchanging,
         ))  # fmt: skip
         return record, entry, told
 
