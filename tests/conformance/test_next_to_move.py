@@ -29,8 +29,20 @@ class ScoresHits(Battleship):
         return [side.hits for side in reversed(data.state.sides)]
 
 
+class CountsInMessages(Battleship):
+    def messages(self, data):
+        data.state.games_over += 1
+        return super().messages(data)
+
+
 @pytest.mark.parametrize(
-    ("engine", "cause"), [(WrongSeat, "current_player gives"), (PromisesAtTheEnd, "ended"), (ScoresHits, "scores")]
+    ("engine", "cause"),
+    [
+        (WrongSeat, "current_player gives"),
+        (PromisesAtTheEnd, "ended"),
+        (ScoresHits, "scores"),
+        (CountsInMessages, "messages"),
+    ],
 )
 def test_a_broken_promise_is_caught(engine, cause):
     breaches = check(trials(engine())[0], "one")

@@ -19,6 +19,12 @@ class ChattyTally(Tally):
     def legal_moves(self, data, player):
         return [*super().legal_moves(data, player), *map(say, ["note a", "shout b", "hint", "nonsense"])]
 
+    def move(self, data, move, player):
+        # Only the state and the count of streams may carry over to the next move.
+        data.state["seed"] = data.seed
+        data.seed += "spoilt"
+        return super().move(data, move, player)
+
 
 TRIALS = [trial for engine in [*map(load_engine, game_names()), ChattyTally()] for trial in trials(engine)]
 
@@ -48,8 +54,10 @@ def test_the_shortcut_rules_as_the_referee_does(trial, padding):
     for number in range(300):
         now += 1
         player = random.choice(players)
-        moves = audience.view(engine, record, player, now).legal_moves or [b""]
-        command = Command(player_id=player, move_id=f"{number}{padding * 2}", play={"move": random.choice(moves)})
+        view = audience.view(engine, record, player, now)
+        expected = view.revision if number % 2 else None
+        play = {"move": random.choice(view.legal_moves or [b""]), "expected_revision": expected}
+        command = Command(player_id=player, move_id=f"{number}{padding * 2}", play=play)
         try:
             ruling = judge(engine, record, command, now)
         except Refusal:
@@ -57,7 +65,7 @@ def test_the_shortcut_rules_as_the_referee_does(trial, padding):
         shortcut = (shortcut or Shortcut(engine, record)) if fits(engine, record) else None
         fitting += bool(shortcut and ruling)
         mover = shortcut and shortcut.movers.get(player)
-        if judged := mover and shortcut.judge(mover, command.move_id.encode(), command.play.move, now):
+        if judged := mover and shortcut.judge(mover, command.move_id.encode(), command.play.move, expected, now):
             taken += 1
             assert ruling.saved
             assert unpacked(engine, judged[0]) == unpacked(engine, ruling.record.SerializeToString())

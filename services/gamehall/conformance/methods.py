@@ -68,8 +68,9 @@ def next_to_move_keeps_its_promise(run: Run) -> None:
             raise Breach("move set next_to_move, but ended the game or changed its scores, round, factions or deadline")
         if not after.unsaved and engine.to_save(after) is not after:
             raise Breach("move set next_to_move, but to_save does not keep the game as it is")
-        if not after.chat and engine.messages(after)[0]:
-            raise Breach("move set next_to_move, but messages has lines for the chat")
+        lines, drained = engine.messages(after.copy())
+        if not after.chat and (lines or (drained.state, drained.streams_used) != (after.state, after.streams_used)):
+            raise Breach("move set next_to_move, but messages has lines for the chat, or changes the game")
 
 
 def log_length_counts_items(run: Run) -> None:

@@ -19,11 +19,14 @@ from gamehall.host.audience import Told
 _EVENT_TIME, _GAME = tags(MatchEvent, "at_ms", "game")
 (_SHOWN,) = tags(StoredEvent, "public")
 (_PUBLIC,) = tags(EventCounts, "public")
-(_PLAY_MOVE,) = tags(Command.Play, "move")
+_PLAY_MOVE, _EXPECTED = tags(Command.Play, "move", "expected_revision")
 _ACTION_TIME, _ACTION_MOVE = tags(Action, "at_ms", "move")
 _MOVE_ID, _PLAY = tags(Command, "move_id", "play")
 _ENTRY_TIME, _COMMAND, _COUNTS_BEFORE, _EVENT, _ACTION = tags(Entry, "at_ms", "command", "counts", "events", "actions")
 _STATE, _STREAMS_USED, _LOG_LENGTH, _COUNTS = tags(MatchRecord, "state", "streams_used", "log_length", "counts")
+
+Encoded = tuple[bytes, bytes, list[Told]]
+"""The serialized record and entry, and the events."""
 
 _NO_FORMS: dict[int, bytes] = {}
 
@@ -61,9 +64,16 @@ class PlainEncoder:
         self._unchanging = rest.SerializeToString()
 
     def encode(
-        self, mover: Mover, move_id: bytes, move: bytes, data: GameData[Any], current: tuple[int, ...], log_length: int
-    ) -> tuple[bytes, bytes, list[Told]] | None:
-        """The record, the entry and the events; or None, with nothing changed, if the move is not plain."""
+        self,
+        mover: Mover,
+        move_id: bytes,
+        move: bytes,
+        expected: int | None,
+        data: GameData[Any],
+        current: tuple[int, ...],
+        log_length: int,
+    ) -> Encoded | None:
+        """None, with nothing changed, if the move is not plain."""
         tickets, log = self._tickets, data.log
         for waited_for in current:
             if not tickets[waited_for]:
@@ -90,9 +100,8 @@ class PlainEncoder:
         state = data.state.SerializeToString()
 
         move = VARINT[len(move)] + move
-        command = b"".join(
-            (mover.in_command, _MOVE_ID, VARINT[len(move_id)], move_id, _PLAY, VARINT[len(move) + 1], _PLAY_MOVE, move)
-        )
+        play = _PLAY_MOVE + move if expected is None else _PLAY_MOVE + move + _EXPECTED + VARINT[expected]
+        command = b"".join((mover.in_command, _MOVE_ID, VARINT[len(move_id)], move_id, _PLAY, VARINT[len(play)], play))
         action = action_time + mover.in_action + move
         entry = b"".join((
             entry_time, mover.in_entry,

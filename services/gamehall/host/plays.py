@@ -51,16 +51,16 @@ def play(hall: Hall, encoded: bytes, from_player: bool, answer: Answer) -> None:
     omit_events, dry_run, abandoned = request.omit_events, request.dry_run, link_closed.get()
     if not dry_run and (shortcut := runner.shortcut()) and (mover := shortcut.movers.get(player_id)):
         now, revision = now_ms(), shortcut.encoder.public + mover.private_events
-        if expected in (None, revision) and (judged := shortcut.judge(mover, move_id.encode(), move, now)):
+        if expected in (None, revision) and (judged := shortcut.judge(mover, move_id.encode(), move, expected, now)):
             record, entry, told = judged
             key, wake_ms = move_key(player_id, move_id), shortcut.due_ms or None
             write = _new_write((runner.match_id, runner.position + 1, now, key, entry, record, wake_ms, None))
             runner.occupy(now)
             # The request is not kept until the commit: its memory is reused at once, while it is in the CPU's cache.
-            committed = partial(_committed, runner, write, told, revision, expected, omit_events, answer, abandoned)
+            committed = partial(_committed, runner, write, told, revision, omit_events, answer, abandoned)
             hall.committer.add(write, committed)
             return
-    command = _command(player_id, move_id, move, expected)
+    command = Command(player_id=player_id, move_id=move_id, play=Command.Play(move=move, expected_revision=expected))
     runner.submit(Job(command, partial(_done, answer, omit_events), dry_run, abandoned=abandoned))
 
 
@@ -84,7 +84,6 @@ def _committed(
     write: Write,
     told: Sequence[Told],
     revision_before: int,
-    expected: int | None,
     omit_events: bool,
     answer: Answer,
     abandoned: asyncio.Event | None,
@@ -92,9 +91,8 @@ def _committed(
 ) -> None:
     if result is not True:
         ruling = _ruling(write, told)
-        first = ruling.entry.command
-        command = _command(first.player_id, first.move_id, first.play.move, expected)
-        runner.retry(Job(command, partial(_done, answer, omit_events), abandoned=abandoned), ruling, result)
+        job = Job(ruling.entry.command, partial(_done, answer, omit_events), abandoned=abandoned)
+        runner.retry(job, ruling, result)
     elif omit_events:
         runner.adopt_plain_move(write.record, told, answer, _bare_response(revision_before + len(told)))
     else:
@@ -122,10 +120,6 @@ def _bare_response(revision: int) -> bytes:
 
 def _ruling(write: Write, told: Sequence[Told]) -> Ruling:
     return Ruling(MatchRecord.FromString(write.record), Entry.FromString(write.entry), told, saved=True)
-
-
-def _command(player_id: str, move_id: str, move: bytes, expected: int | None) -> Command:
-    return Command(player_id=player_id, move_id=move_id, play=Command.Play(move=move, expected_revision=expected))
 
 
 def _done(answer: Answer, omit_events: bool, result: Ruling | Refusal) -> None:

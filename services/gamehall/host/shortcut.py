@@ -9,8 +9,7 @@ from typing import Any
 from gamehall.api.v1.match_pb2 import MATCH_STATUS_RUNNING
 from gamehall.api.v1.records_pb2 import MatchRecord
 from gamehall.engine import AnyEngine, GameData
-from gamehall.host.audience import Told
-from gamehall.host.plain_encoding import Mover, PlainEncoder
+from gamehall.host.plain_encoding import Encoded, Mover, PlainEncoder
 
 # A message's memory grows each time that a field is set, so a state that is reused does not live long.
 _MOVES_PER_STATE = 16
@@ -48,8 +47,8 @@ class Shortcut:
         self._round = match.round if match.HasField("round") else None
         self._factions = [seat.faction or None for seat in seats]
 
-    def judge(self, mover: Mover, move_id: bytes, move: bytes, now: int) -> tuple[bytes, bytes, list[Told]] | None:
-        """The serialized record and entry, and the events. None leaves the move to the referee."""
+    def judge(self, mover: Mover, move_id: bytes, move: bytes, expected: int | None, now: int) -> Encoded | None:
+        """None leaves the move to the referee."""
         engine, encoder = self._engine, self.encoder
         if 0 < self.due_ms <= now:
             return None
@@ -60,7 +59,8 @@ class Shortcut:
                 state = engine.state_type.FromString(encoder.state)
                 data = GameData(state, self._seed, now, encoder.streams_used, [], encoder.log_length)
             else:
-                data.now, data.log, data.log_start, data.next_to_move = now, [], encoder.log_length, None
+                data.seed, data.now, data.log, data.log_start = self._seed, now, [], encoder.log_length
+                data.setup, data.actions, data.next_to_move = None, [], None
             data = engine.move(data, engine.move_type.FromString(move), mover.seat)
             current, log_length = data.next_to_move, encoder.log_length + len(data.log)
             if current is None:
@@ -70,7 +70,7 @@ class Shortcut:
                 current, log_length = tuple(engine.current_player(data)), engine.log_length(data)
             if not data.log or data.chat or data.unsaved or data.bot_takeovers:
                 return None
-            encoded = encoder.encode(mover, move_id, move, data, current, log_length)
+            encoded = encoder.encode(mover, move_id, move, expected, data, current, log_length)
         except Exception:
             # The referee will meet the same refusal or fault, and knows what to do about it.
             return None
