@@ -54,14 +54,13 @@ class Socket:
         if not self._ws.can_prepare(request):
             raise Invalid("WEBSOCKET_REQUIRED", "this address takes only WebSocket connections")
         self._transport: asyncio.Transport | None = None
-        self._unwritten: list[bytes] | None = None
+        self._frames: list[bytes] = []
         self._close_code: int | None = None
         self._closing: asyncio.Task[bool] | None = None
         self._congestion: asyncio.Task[None] | None = None
         self._pending: asyncio.Future[None] | None = None
         """What a tapped frame asked to wait for before the next."""
         self.unanswered = 0
-        """Requests passed upstream; `got_answer` counts it down. With too many, reading stops."""
         self._answered: asyncio.Event | None = None
         self._caller = current_caller.get()
         self._pacer = Pacer(self._caller) if self._caller else None
@@ -77,13 +76,11 @@ class Socket:
             header = struct.pack("!BBH", 0x81, 126, size)
         else:
             header = struct.pack("!BBQ", 0x81, 127, size)
-        if self._unwritten:
-            self._unwritten += (header, text)
-            return
-        if not _unflushed:
-            asyncio.get_running_loop().call_soon(_flush_all)
-        _unflushed.append(self)
-        self._unwritten = [header, text]
+        if not self._frames:
+            if not _unflushed:
+                asyncio.get_running_loop().call_soon(_flush_all)
+            _unflushed.append(self)
+        self._frames += (header, text)
 
     def close(self, code: int = WSCloseCode.OK) -> None:
         """Close once what was sent has been written."""
@@ -91,6 +88,10 @@ class Socket:
         if self._transport and not self._closing:
             self.flush()
             self._closing = asyncio.create_task(self._ws.close(code=self._close_code, drain=False))
+
+    def expect_answer(self) -> None:
+        """Note a request passed upstream. With too many unanswered, reading stops."""
+        self.unanswered += 1
 
     def got_answer(self, size: int = 0) -> None:
         """Give the size of an answer that may be large, to count it against the client's limits."""
@@ -169,17 +170,16 @@ class Socket:
 
     def flush(self) -> None:
         transport = self._transport
-        if transport is None or not self._unwritten:
+        if transport is None or not self._frames:
             return
-        data, self._unwritten = b"".join(self._unwritten), None
+        data, self._frames = b"".join(self._frames), []
         if self._closing or self._ws.closed or transport.is_closing():
             return
         transport.write(data)
-        if (backlog := transport.get_write_buffer_size()) > _CONGESTED_BYTES:
-            if backlog > _HOPELESS_BYTES:
-                transport.abort()
-            elif not self._congestion:
-                self._congestion = asyncio.create_task(self._wait_out_congestion(transport))
+        if (backlog := transport.get_write_buffer_size()) > _HOPELESS_BYTES:
+            transport.abort()
+        elif backlog > _CONGESTED_BYTES and not self._congestion:
+            self._congestion = asyncio.create_task(self._wait_out_congestion(transport))
 
     async def _within_limits(self, message: WSMessage, refuse: Refuse | None) -> bool:
         assert self._pacer and self._ws._reader

@@ -33,16 +33,21 @@ Answer = Callable[[bytes | Refusal], None]
 
 MAX_OPEN_CALLS = 50_000
 _REOPEN_SECONDS = 0.4
-_IDS = 2**32
 
-_MOVE_ID_PREFIX = secrets.token_urlsafe(6).encode()
+_MOVE_ID_PREFIX = secrets.token_urlsafe(6)
 _move_numbers = itertools.count()
 (_MOVE_ID,) = tags(PlayRequest, "move_id")
 
 
 def new_move_id() -> str:
     """An id for a command whose sender gave none."""
-    return (b"%b%x" % (_MOVE_ID_PREFIX, next(_move_numbers))).decode()
+    return f"{_MOVE_ID_PREFIX}{next(_move_numbers):x}"
+
+
+def move_id_field(move_id: str = "") -> bytes:
+    """A serialized PlayRequest with only its move_id: this one, or else a new one."""
+    encoded = (move_id or new_move_id()).encode()
+    return _MOVE_ID + VARINT[len(encoded)] + encoded
 
 
 class Listener(Protocol):
@@ -58,8 +63,14 @@ class Listener(Protocol):
         """The watch is over."""
 
 
-_Call = tuple[Answer, float, int, tuple[int, str, bytes, bool, str]]
-"""Who waits for it and until when, its slot, and what goes on the link."""
+@dataclass(slots=True)
+class _Call:
+    method: str
+    request: bytes
+    from_player: bool
+    answer: Answer
+    deadline: float
+    slot: int
 
 
 @dataclass(slots=True)
@@ -132,27 +143,9 @@ class Upstream:
         if self._traced:
             traceparent, answer = self._traced(self.game, method, answer)
         call_id, slot = self._new_id(), slot_of(request)
-        sent = (call_id, method, request, from_player, traceparent)
-        self._calls[call_id] = (answer, time.monotonic() + self._patience, slot, sent)
+        self._calls[call_id] = _Call(method, request, from_player, answer, time.monotonic() + self._patience, slot)
         if replica := self.replicas.owners[slot]:
-            replica.transmit(*sent)
-
-    def play(self, slot: int, fields: bytes, move: bytes, move_id: bytes, answer: Answer) -> None:
-        """`send` for a player's move, in fewer steps. An empty id gets a new one.
-
-        `fields` and `move` are serialized PlayRequests: one with the match and player, and one with the move.
-        """
-        move_id = move_id or b"%b%x" % (_MOVE_ID_PREFIX, next(_move_numbers))
-        request = b"".join((fields, _MOVE_ID, VARINT[len(move_id)], move_id, move))
-        calls, replica, call_id = self._calls, self.replicas.owners[slot], self._last_id + 1
-        unusual = self._traced or len(calls) >= MAX_OPEN_CALLS or call_id >= _IDS or call_id in self.watches
-        if unusual or replica is None or replica.outbox is None:
-            self.send("Play", request, answer, from_player=True)
-            return
-        self._last_id = call_id
-        sent = (call_id, "Play", request, True, "")
-        calls[call_id] = (answer, time.monotonic() + self._patience, slot, sent)
-        replica.outbox.add(len(request), sent)
+            replica.transmit(call_id, method, request, from_player, traceparent)
 
     async def call(
         self, method: str, request: Message, response_type: type[MessageT], *, from_player: bool
@@ -219,23 +212,22 @@ class Upstream:
             if watch.replica is None or watch.replica.outbox is None:
                 watch.replica = None
                 self._open(watch)
-        for _, _, slot, sent in self._calls.values():
-            if (replica := owners[slot]) and replica is not before[slot]:
-                replica.transmit(*sent)
+        for call_id, call in self._calls.items():
+            if (replica := owners[call.slot]) and replica is not before[call.slot]:
+                replica.transmit(call_id, call.method, call.request, call.from_player)
         self._balance()
 
     def _balance(self) -> None:
         if not self.replicas.balanced:
             watches = list(self.watches.values())
-            calling = {slot for _, _, slot, _ in self._calls.values()}
-            self.replicas.balance(calling, {watch.slot for watch in watches})
+            self.replicas.balance({call.slot for call in self._calls.values()}, {watch.slot for watch in watches})
             for watch in watches:
                 if watch.replica is not self.replicas.owners[watch.slot]:
                     self._open(watch)
 
     def _new_id(self) -> int:
         while True:
-            self._last_id = call_id = (self._last_id + 1) % _IDS
+            self._last_id = call_id = (self._last_id + 1) % 2**32
             if call_id not in self.watches:
                 return call_id
 
@@ -259,7 +251,7 @@ class Upstream:
             replica.transmit(watch.id, "Pause")
 
     def receive(self, batch: LinkResponse) -> None:
-        body, watches, calls = b"", self.watches, self._calls
+        body, watches = b"", self.watches
         for kind, call_id, seq, payload in zip(
             batch.kinds[:], batch.ids[:], batch.seqs[:], batch.payloads[:], strict=True
         ):
@@ -273,15 +265,13 @@ class Upstream:
                         log.exception("a socket failed on an event")
                         self._fail(watch, Refusal(Status.INTERNAL, "INTERNAL", "the gateway failed; see its log"))
                 continue
-            result: bytes | Refusal = payload
-            if kind != REPLY_KIND_RESPONSE:
-                result = _refusal(Failure.FromString(payload))
-                if result.code == "STALLED":
-                    # The replica ends this link on our next message, and then everything is sent again.
-                    continue
+            result = payload if kind == REPLY_KIND_RESPONSE else _refusal(Failure.FromString(payload))
+            if isinstance(result, Refusal) and result.code == "STALLED":
+                # The replica ends this link on our next message, and then everything is sent again.
+                continue
             try:
-                if call := calls.pop(call_id, None):
-                    call[0](result)
+                if call := self._calls.pop(call_id, None):
+                    call.answer(result)
                 elif watch := watches.get(call_id):
                     self._note_watch_reply(watch, result)
             except Exception:
@@ -313,10 +303,9 @@ class Upstream:
 
     def _expire_calls(self) -> None:
         now = time.monotonic()
-        for call_id in [each for each, (_, deadline, _, _) in self._calls.items() if deadline < now]:
+        for call_id in [each for each, call in self._calls.items() if call.deadline < now]:
             try:
-                answer, *_ = self._calls.pop(call_id)
-                answer(self._unavailable())
+                self._calls.pop(call_id).answer(self._unavailable())
             except Exception:
                 log.exception("a socket failed on an answer")
         for watch in [each for each in self.watches.values() if each.seq is None and each.deadline < now]:

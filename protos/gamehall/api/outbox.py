@@ -41,15 +41,9 @@ class Outbox:
 
     def add_shared(self, kind: int, call_id: int, seq: int, payload: bytes) -> None:
         """Add a reply whose payload is left out if it is the batch's last shared one."""
-        if payload is self._shared and self._room >= _ITEM_OVERHEAD:
-            self._room -= _ITEM_OVERHEAD
-            self._last += (kind, call_id, seq, b"")
-            return
-        self._room -= len(payload) + _ITEM_OVERHEAD
-        if self._room < 0:
-            self._open_batch(len(payload))
+        sent = b"" if payload is self._shared and self._room >= _ITEM_OVERHEAD else payload
+        self.add(len(sent), (kind, call_id, seq, sent))
         self._shared = payload
-        self._last += (kind, call_id, seq, payload)
 
     def _open_batch(self, first_size: int) -> None:
         self._last, self._shared = [], None

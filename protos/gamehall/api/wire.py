@@ -1,6 +1,6 @@
 """Pieces of protobuf's wire format, for the few messages that are written on every move.
 
-Joining bytes costs far less than filling in a message. Tests hold each use equal to protobuf's own.
+Joining bytes costs far less than filling in a message.
 """
 
 from google.protobuf.descriptor import FieldDescriptor

@@ -295,8 +295,4 @@ def decode(message_type: type[MessageT], encoded: bytes, what: str) -> MessageT:
     try:
         return message_type.FromString(encoded)
     except DecodeError:
-        raise malformed(message_type, what) from None
-
-
-def malformed(message_type: type[Message], what: str) -> Invalid:
-    return Invalid("MALFORMED", f"{what} is not a valid {message_type.DESCRIPTOR.full_name}")
+        raise Invalid("MALFORMED", f"{what} is not a valid {message_type.DESCRIPTOR.full_name}") from None

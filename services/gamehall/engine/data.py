@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from google.protobuf.message import Message
@@ -24,10 +23,6 @@ class LogItem(NamedTuple):
     def seen_by(self, seat: int | None) -> Message | None:
         """The one filter for a game's events. None is a spectator."""
         return self.public if seat is None else self.private.get(seat, self.public)
-
-
-# Half the cost of calling the class.
-_new_item = partial(tuple.__new__, LogItem)
 
 
 @dataclass(slots=True)
@@ -61,7 +56,7 @@ class GameData(Generic[StateT]):
 
     def tell(self, event: Message, private: Mapping[int, Message] = _NOBODY) -> None:
         """Log an event for everyone. The seats in `private` get their own form instead."""
-        self.log.append(_new_item((event, private)))
+        self.log.append(LogItem(event, private))
 
     def whisper(self, seat: int, event: Message) -> None:
         """Log an event for one seat. Nobody else can tell that it happened."""

@@ -21,17 +21,18 @@ class Committer:
         self._writes: list[Write] = []
         self._callbacks: list[Committed] = []
         self._work = asyncio.Event()
-        self.busy = False
-        """Writes are waiting, or being committed."""
         self.failed = False
         """A commit has failed since this was last cleared."""
+
+    @property
+    def busy(self) -> bool:
+        """Writes are waiting, or being committed."""
+        return self._work.is_set()
 
     def add(self, write: Write, committed: Committed) -> None:
         self._writes.append(write)
         self._callbacks.append(committed)
-        if not self.busy:
-            self.busy = True
-            self._work.set()
+        self._work.set()
 
     async def commit(self, write: Write) -> bool | StoreError:
         future: asyncio.Future[bool | StoreError] = asyncio.get_running_loop().create_future()
@@ -41,7 +42,6 @@ class Committer:
     async def run(self) -> None:
         while True:
             if not self._writes:
-                self.busy = False
                 self._work.clear()
                 await self._work.wait()
             writes, self._writes = self._writes[:MAX_WRITES], self._writes[MAX_WRITES:]

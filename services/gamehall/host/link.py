@@ -20,7 +20,7 @@ from gamehall.engine.contract import decode
 from gamehall.host import metrics
 from gamehall.host.hall import Hall
 from gamehall.host.methods import MAX_OPEN_CALLS, Answer, Methods, overloaded
-from gamehall.host.plays import link_closed, play
+from gamehall.host.plays import link_closed
 from gamehall.host.pulse import stalled
 from gamehall.host.watching import Watch
 
@@ -78,19 +78,17 @@ class Link:
     async def _take(self, batch: LinkRequest) -> None:
         if batch.received:
             self.outbox.note_receipt()
-        hall, answer_call, traced, effort = self._hall, self._answer_call, self._methods.traced, 0
+        traced, effort = self._methods.traced, 0
         for call_id, method, request, from_player, traceparent in _calls(batch):
             if method in _WATCH_METHODS:
                 self._act_on_watch(call_id, method, request)
             else:
-                answer: Answer = partial(answer_call, call_id)
+                answer: Answer = partial(self._answer_call, call_id)
                 if traced:
                     answer = traced(method, traceparent, answer)
                 self._open_calls += 1
                 if self._open_calls > MAX_OPEN_CALLS:
                     answer(overloaded())
-                elif method == "Play":
-                    play(hall, request, from_player, answer)
                 else:
                     self._methods.call(method, request, from_player, answer)
             effort += 1 if method == "Play" else 16
@@ -98,7 +96,7 @@ class Link:
                 effort = 0
                 await give_way()
         if batch.ids:
-            self.outbox.owe_receipt(_COMMIT_RECEIPT_SECONDS if hall.committer.busy else RECEIPT_SECONDS)
+            self.outbox.owe_receipt(_COMMIT_RECEIPT_SECONDS if self._hall.committer.busy else RECEIPT_SECONDS)
 
     def _act_on_watch(self, call_id: int, method: str, request: bytes) -> None:
         if method == "Watch" and len(self._watches) >= MAX_WATCHES:
@@ -121,7 +119,7 @@ class Link:
 
     def _answer_call(self, call_id: int, result: bytes | Refusal) -> None:
         self._open_calls -= 1
-        if not isinstance(result, bytes):
+        if isinstance(result, Refusal):
             self.answer(call_id, result)
         elif len(result) > _LARGE_ANSWER_BYTES and len(self.outbox.batches) >= _TIGHT_BACKLOG:
             self.answer(call_id, overloaded())
@@ -152,13 +150,13 @@ def _serialize(replies: Batch, received: bool) -> bytes:
 
 
 class _LinkOutlet:
-    __slots__ = ("_id", "_link", "_outbox", "_resumed")
+    __slots__ = ("_id", "_link", "_resumed", "send")
 
     def __init__(self, link: Link, call_id: int) -> None:
         self._link = link
         self._id = call_id
         self._resumed: asyncio.Event | None = None
-        self._outbox = link.outbox
+        self.send = partial(link.outbox.add_shared, REPLY_KIND_EVENT, call_id)
 
     def set_paused(self, paused: bool) -> None:
         if self._resumed:
@@ -167,22 +165,12 @@ class _LinkOutlet:
 
     @property
     def full(self) -> bool:
-        return self._resumed is not None or len(self._outbox.batches) >= _MAX_BACKLOG
-
-    def send(self, seq: int, body: bytes) -> None:
-        self._outbox.add_shared(REPLY_KIND_EVENT, self._id, seq, body)
-
-    def offer(self, seq: int, body: bytes) -> bool:
-        outbox = self._outbox
-        if self._resumed is not None or len(outbox.batches) >= _MAX_BACKLOG:
-            return False
-        outbox.add_shared(REPLY_KIND_EVENT, self._id, seq, body)
-        return True
+        return self._resumed is not None or len(self._link.outbox.batches) >= _MAX_BACKLOG
 
     async def until_room(self) -> None:
         while self._resumed:
             await self._resumed.wait()
-        await self._outbox.until_backlog_below(_MAX_BACKLOG)
+        await self._link.outbox.until_backlog_below(_MAX_BACKLOG)
 
     def begin(self, response: bytes) -> None:
         self._link.answer(self._id, response)

@@ -48,12 +48,11 @@ class Mover:
 class PlainEncoder:
     """Holds what plain moves change in a snapshot, and the rest of it serialized."""
 
-    __slots__ = ("_counts", "_current", "_tickets", "_unchanging", "log_length", "public", "state", "streams_used")
+    __slots__ = ("_current", "_tickets", "_unchanging", "log_length", "public", "state", "streams_used")
 
     def __init__(self, record: MatchRecord) -> None:
         self.state, self.streams_used, self.log_length = record.state, record.streams_used, record.log_length
         self.public = record.counts.public
-        self._counts = _counts(self.public)
         self._current = tuple(record.match.turn.seats[:])
         self._tickets = [seat.ticket for seat in record.seats[:]]
         rest = MatchRecord()
@@ -88,8 +87,7 @@ class PlainEncoder:
                 return None
             left -= 1
             turn = b"" if left or current == self._current else event_turn
-            game = public.SerializeToString()
-            body = b"".join((event_time, VARINT[len(game)], game, turn))
+            body = _form(event_time, public, turn)
             if private:
                 forms = {tickets[seat]: _form(event_time, private[seat], turn) for seat in private if tickets[seat]}
                 event = StoredEvent(public=body, private=forms).SerializeToString()
@@ -106,20 +104,19 @@ class PlainEncoder:
         entry = b"".join((
             entry_time, mover.in_entry,
             _COMMAND, VARINT[len(command)], command,
-            _COUNTS_BEFORE, self._counts,
+            _COUNTS_BEFORE, _counts(self.public),
             stored,
             _ACTION, VARINT[len(action)], action,
         ))  # fmt: skip
 
         self.state, self.streams_used, self.log_length, self._current = state, data.streams_used, log_length, current
         self.public += len(told)
-        self._counts = _counts(self.public)
         # What changes comes first, since PostgreSQL leaves a row's unchanged end out of its write-ahead log.
         record = b"".join((
             record_turn,
             _STREAMS_USED, VARINT[data.streams_used],
             _LOG_LENGTH, VARINT[log_length],
-            _COUNTS, self._counts,
+            _COUNTS, _counts(self.public),
             _STATE, VARINT[len(state)], state,
             self._unchanging,
         ))  # fmt: skip
@@ -128,7 +125,7 @@ class PlainEncoder:
 
 def _form(event_time: bytes, event: Message, turn: bytes) -> bytes:
     game = event.SerializeToString()
-    return event_time + VARINT[len(game)] + game + turn
+    return b"".join((event_time, VARINT[len(game)], game, turn))
 
 
 @lru_cache(maxsize=4096)

@@ -5,14 +5,12 @@ from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from functools import lru_cache, partial
 
-from google.protobuf.message import DecodeError
-
 from gamehall.api.refusal import Forbidden, Invalid, Refusal
 from gamehall.api.runtime import now_ms
 from gamehall.api.text import checked_id, required
 from gamehall.api.v1.match_service_pb2 import PlayRequest, PlayResponse
 from gamehall.api.v1.records_pb2 import Command, Entry, MatchRecord
-from gamehall.engine.contract import malformed
+from gamehall.engine.contract import decode
 from gamehall.host import audience
 from gamehall.host.audience import Told
 from gamehall.host.hall import Hall
@@ -26,9 +24,6 @@ MAX_MOVE_ID = 64
 
 Answer = Callable[[bytes | Refusal], None]
 
-# Half the cost of calling the class.
-_new_write = partial(tuple.__new__, Write)
-
 link_closed: ContextVar[asyncio.Event | None] = ContextVar("link_closed", default=None)
 """For a move that came over a link, the event of that link's end."""
 
@@ -36,14 +31,17 @@ link_closed: ContextVar[asyncio.Event | None] = ContextVar("link_closed", defaul
 def play(hall: Hall, encoded: bytes, from_player: bool, answer: Answer) -> None:
     """Takes a serialized PlayRequest."""
     try:
-        request = PlayRequest.FromString(encoded)
+        request = decode(PlayRequest, encoded, "the request")
         move, move_id, player_id = request.move, request.move_id, request.player_id
-        if not (player_id and 0 < len(move) <= MAX_MOVE_BYTES and len(move_id) <= MAX_MOVE_ID):
-            _check(request, from_player)
+        if from_player and not player_id:
+            raise no_player("Play")
+        if len(move) > MAX_MOVE_BYTES:
+            raise Invalid("TOO_LARGE", f"a move may take {MAX_MOVE_BYTES} bytes")
+        if len(move_id) > MAX_MOVE_ID:
+            checked_id(move_id, "move_id", MAX_MOVE_ID)
+        if not (move or request.HasField("move")):
+            required("", "move")
         runner = hall.runner(request.match_id)
-    except DecodeError:
-        answer(malformed(PlayRequest, "the request"))
-        return
     except Refusal as refusal:
         answer(refusal)
         return
@@ -54,7 +52,7 @@ def play(hall: Hall, encoded: bytes, from_player: bool, answer: Answer) -> None:
         if expected in (None, revision) and (judged := shortcut.judge(mover, move_id.encode(), move, expected, now)):
             record, entry, told = judged
             key, wake_ms = move_key(player_id, move_id), shortcut.due_ms or None
-            write = _new_write((runner.match_id, runner.position + 1, now, key, entry, record, wake_ms, None))
+            write = Write(runner.match_id, runner.position + 1, now, key, entry, record, wake_ms, None)
             runner.occupy(now)
             # The request is not kept until the commit: its memory is reused at once, while it is in the CPU's cache.
             committed = partial(_committed, runner, write, told, revision, omit_events, answer, abandoned)
@@ -66,17 +64,6 @@ def play(hall: Hall, encoded: bytes, from_player: bool, answer: Answer) -> None:
 
 def no_player(method: str) -> Refusal:
     return Forbidden("BACKEND_ONLY", f"only a backend may call {method} without naming a player")
-
-
-def _check(request: PlayRequest, from_player: bool) -> None:
-    if from_player and not request.player_id:
-        raise no_player("Play")
-    if len(request.move) > MAX_MOVE_BYTES:
-        raise Invalid("TOO_LARGE", f"a move may take {MAX_MOVE_BYTES} bytes")
-    if len(request.move_id) > MAX_MOVE_ID:
-        checked_id(request.move_id, "move_id", MAX_MOVE_ID)
-    if not request.HasField("move"):
-        required("", "move")
 
 
 def _committed(

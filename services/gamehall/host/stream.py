@@ -50,12 +50,6 @@ class _StreamOutlet:
         self._revision = max(self._revision or 0, seq)
         self._put(WatchResponse(event=audience.numbered(body, seq)).SerializeToString())
 
-    def offer(self, seq: int, body: bytes) -> bool:
-        if self.full:
-            return False
-        self.send(seq, body)
-        return True
-
     def fail(self, refusal: Refusal) -> None:
         self._put(refusal)
 

@@ -30,9 +30,6 @@ class Outlet(Protocol):
     def send(self, seq: int, body: bytes) -> None:
         """Send an event, whose body has no seq."""
 
-    def offer(self, seq: int, body: bytes) -> bool:
-        """Send it unless the outlet is full."""
-
     def fail(self, refusal: Refusal) -> None: ...
 
 
@@ -50,8 +47,6 @@ class Watcher:
 
 
 class Watchers:
-    __slots__ = ("_all", "_runner")
-
     def __init__(self, runner: "Runner") -> None:
         self._runner = runner
         self._all: dict[Watcher, None] = {}
@@ -80,12 +75,13 @@ class Watchers:
         """Pass on committed events."""
         for public, private in told:
             for watcher in self._all:
-                body = private.get(watcher.ticket, public) if private else public
+                body = private.get(watcher.ticket, public)
                 if body is not None and watcher.catching_up is None:
-                    if watcher.outlet.offer(watcher.seq + 1, body):
-                        watcher.seq += 1
-                    else:
+                    if watcher.outlet.full:
                         self._set_aside(watcher)
+                    else:
+                        watcher.seq += 1
+                        watcher.outlet.send(watcher.seq, body)
 
     def publish_with_roster(self, told: Sequence[Told] | None, record: MatchRecord) -> None:
         """The same when seats may have changed hands. With None, everyone reads the store."""

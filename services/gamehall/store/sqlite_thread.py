@@ -15,7 +15,7 @@ _Job = tuple[asyncio.Future[Any], Callable[..., Any], tuple[object, ...]]
 
 
 class Connection:
-    """An executor would do, but its locks and second future take longer than a small commit's SQL."""
+    """A plain queue, which spares each commit an executor's locks and second future."""
 
     def __init__(self, path: Path) -> None:
         self.db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=512)

@@ -19,7 +19,6 @@ from gamehall.gateway.native.operations import OPERATIONS, build_request
 from gamehall.gateway.native.translator import translator_for
 from gamehall.gateway.proto_to_json import to_json
 from gamehall.gateway.responses import error_json, http_status
-from gamehall.gateway.routing import slot_of
 from gamehall.gateway.schema import Schema
 from gamehall.gateway.sockets import Socket
 from gamehall.gateway.tokens import Player, token_required
@@ -94,7 +93,6 @@ class _Session:
         # The socket delivers a move's events anyway, so its answer leaves them out.
         play = PlayRequest(match_id=match_id, player_id=player.id if player else "", omit_events=True)
         self._play_start = play.SerializeToString()
-        self._slot = slot_of(self._play_start)
         self._heartbeat: asyncio.TimerHandle | None = None
         self._revision: int | None = None
         self._failure: Refusal | None = None
@@ -140,9 +138,8 @@ class _Session:
             frame = parse_object(text)
             frame_id = _take_id(frame)
             key, fields = frame.popitem() if len(frame) == 1 else ("", None)
-            if key == "play" and self._player and not self._failure and (play := self._translator.plain_play(fields)):
-                self._socket.unanswered += 1
-                self._upstream.play(self._slot, self._play_start, *play, partial(self._answer, frame_id, "Play"))
+            if key == "play" and self._player and (rest := self._translator.plain_play(fields)):
+                self._send(frame_id, "Play", self._play_start + rest)
                 return None
             operation = _FRAMES.get(key) or _FRAMES.get(folded(key))
             if operation is None:
@@ -162,7 +159,7 @@ class _Session:
         if self._failure:
             self._socket.send(orjson.dumps({"id": frame_id, "error": error_json(self._failure)}))
             return
-        self._socket.unanswered += 1
+        self._socket.expect_answer()
         self._upstream.send(rpc, request, partial(self._answer, frame_id, rpc), from_player=True)
 
     def _answer(self, frame_id: object, rpc: str, result: bytes | Refusal) -> None:
@@ -177,5 +174,4 @@ class _Session:
             text = b'{"id":%s,"result":%s}' % (orjson.dumps(frame_id), self._translator.response(rpc, result))
             self._socket.got_answer(len(text))
             self._socket.send(text)
-        if self._failure:
-            self._close_if_failed()
+        self._close_if_failed()

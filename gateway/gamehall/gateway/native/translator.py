@@ -10,6 +10,7 @@ from gamehall.api.v1.match_pb2 import MatchEvent
 from gamehall.gateway.event_parts import MAX_REMEMBERED_BYTES, REMEMBERED, time_and_rest
 from gamehall.gateway.proto_to_json import to_json
 from gamehall.gateway.schema import Schema
+from gamehall.gateway.upstream import move_id_field
 
 
 class Translator:
@@ -21,17 +22,17 @@ class Translator:
         self._last_body = self._last_fields = self._last_frame = b""
         self._last_seq = 0
 
-    def plain_play(self, fields: Any) -> tuple[bytes, bytes] | None:
-        """If a play holds a small move and at most an id besides: the move as a serialized PlayRequest, and the id."""
+    def plain_play(self, fields: Any) -> bytes | None:
+        """If a play holds a small move and at most an id besides: those, as a serialized PlayRequest."""
         if type(fields) is not dict or "move" not in fields:
             return None
         move, move_id = orjson.dumps(fields["move"]), fields.get("moveId")
         if len(move) > MAX_REMEMBERED_BYTES:
             return None
         if len(fields) == 1:
-            return self._remembered_move(move), b""
+            return move_id_field() + self._remembered_move(move)
         if len(fields) == 2 and move_id and type(move_id) is str:
-            return self._remembered_move(move), move_id.encode()
+            return move_id_field(move_id) + self._remembered_move(move)
         return None
 
     def event_frame(self, seq: int, body: bytes) -> bytes:

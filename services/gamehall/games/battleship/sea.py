@@ -63,10 +63,7 @@ def cells_of(fleet: str, ship: str) -> tuple[int, ...]:
 
 
 def is_sunk(fleet: str, ship: str, shots: bytes) -> bool:
-    cell = fleet.find(ship)
-    while cell >= 0 and cell in shots:
-        cell = fleet.find(ship, cell + 1)
-    return cell < 0
+    return all(cell in shots for cell in cells_of(fleet, ship))
 
 
 def sinkings(fleet: str, shots: bytes) -> list[int]:

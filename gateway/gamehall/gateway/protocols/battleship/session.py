@@ -14,9 +14,8 @@ from gamehall.api.v1 import match_pb2
 from gamehall.api.v1.match_service_pb2 import WatchRequest
 from gamehall.gateway.event_parts import MAX_REMEMBERED_BYTES, REMEMBERED, time_and_rest
 from gamehall.gateway.json_input import parse_object
-from gamehall.gateway.routing import slot_of
 from gamehall.gateway.sockets import Socket
-from gamehall.gateway.upstream import Upstream
+from gamehall.gateway.upstream import Upstream, move_id_field
 
 _PLACED = "successfully placed ships"
 _SHOT_TYPES = {pb.OUTCOME_MISS: "miss", pb.OUTCOME_HIT: "hit", pb.OUTCOME_SUNK: "sunk"}
@@ -64,7 +63,6 @@ class Session:
         self._upstream = upstream
         # Serialized messages add up to one that has all their fields.
         self._request_start = PlayRequest(match_id=room_id, player_id=player_id, omit_events=True).SerializeToString()
-        self._slot = slot_of(self._request_start)
         self._opened: asyncio.Future[Refusal | None] = asyncio.get_running_loop().create_future()
         self._seat = 0
         self._turn = 0
@@ -108,8 +106,8 @@ class Session:
             self._send_move(_move_field(kind, message))
 
     def _send_move(self, field: bytes) -> None:
-        self._socket.unanswered += 1
-        self._upstream.play(self._slot, self._request_start, field, b"", self._answered)
+        self._socket.expect_answer()
+        self._upstream.send("Play", self._request_start + move_id_field() + field, self._answered, from_player=True)
 
     def _answered(self, result: bytes | Refusal) -> None:
         self._socket.got_answer()

@@ -115,7 +115,7 @@ class Session:
             move=move,
             omit_events=True,
         )
-        self._socket.unanswered += 1
+        self._socket.expect_answer()
         self._upstream.send("Play", request.SerializeToString(), partial(self._answered, code), from_player=True)
 
     def _answered(self, code: int | None, result: bytes | Refusal) -> None:
