@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 
 import asyncpg
+import orjson
 
 from gamehall.store.base import StoreError, Write
 from gamehall.store.postgres_connections import Pool
 
 # `landed` is the compare-and-set. Every other change hangs on it, so a match's rows land together.
+# In a FROM clause, unnest would first copy each array into a store of its own.
 _MOVES = """
     WITH writes AS (
-        SELECT *
-        FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bytea[], $5::bytea[], $6::bytea[], $7::bigint[])
-            AS each (match_id, position, at_ms, move_key, entry, record, wake_ms)
+        SELECT unnest($1::text[]) AS match_id, unnest($2::text::bigint[]) AS position,
+            unnest($3::text::bigint[]) AS at_ms, unnest($4::bytea[]) AS move_key, unnest($5::bytea[]) AS entry,
+            unnest($6::bytea[]) AS record, unnest($7::text::bigint[]) AS wake_ms
     ), moved AS (
         UPDATE matches AS head
         SET position = w.position, record = w.record, wake_ms = w.wake_ms, alarm_ms = least(alarm_ms, w.wake_ms)
@@ -71,12 +73,13 @@ COMMIT_ANYTHING = _MOVES + _OPENINGS_AND_LISTS + _LOG_AND_ANSWER
 
 async def commit(pool: Pool, writes: Sequence[Write], channel: str, notices: Sequence[str]) -> list[bool]:
     # In order of id, so that two replicas' batches lock their matches in the same order.
-    *columns, listings = zip(*sorted(writes), strict=True)
-    if len(set(columns[0])) != len(writes):
+    ids, positions, times, keys, entries, records, wakes, listings = zip(*sorted(writes), strict=True)
+    if len(set(ids)) != len(writes):
         # The statement could not say which of the two had landed.
         raise ValueError("a batch has two writes to one match")
-    sql, parameters = COMMIT_MOVES, [*columns, channel, notices]
-    if any(listings) or 1 in columns[1]:
+    sql = COMMIT_MOVES
+    parameters = [ids, _literal(positions), _literal(times), keys, entries, records, _literal(wakes), channel, notices]
+    if any(listings) or 1 in positions:
         sql = COMMIT_ANYTHING
         parameters += _list_columns(writes)
     try:
@@ -90,6 +93,11 @@ async def commit(pool: Pool, writes: Sequence[Write], channel: str, notices: Seq
         return [True] * len(writes)
     losers = set(lost)
     return [write.match_id not in losers for write in writes]
+
+
+def _literal(numbers: Sequence[int | None]) -> str:
+    """An array as text. Given a sequence, asyncpg asks of each number whether it is a sequence too."""
+    return f"{{{orjson.dumps(numbers)[1:-1].decode()}}}"
 
 
 def _list_columns(writes: Sequence[Write]) -> list[Sequence[object]]:
