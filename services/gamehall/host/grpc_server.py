@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Coroutine
 from typing import Any, NoReturn
 
@@ -13,8 +14,10 @@ from grpc_reflection.v1alpha import reflection
 from grpc_status import rpc_status
 from pydantic import SecretStr
 
+from gamehall.api import local_link
+from gamehall.api.duplex_call import CallBroken, DuplexCall
 from gamehall.api.refusal import ERROR_DOMAIN, Refusal, Status, Unavailable
-from gamehall.api.runtime import StartupError, address, require_free_port
+from gamehall.api.runtime import StartupError, address, reachable, require_free_port
 from gamehall.api.telemetry_settings import bears
 from gamehall.api.tls import is_loopback
 from gamehall.engine import AnyEngine
@@ -26,6 +29,8 @@ from gamehall.host.settings import ServiceSettings
 from gamehall.host.standing import open_standing_matches
 from gamehall.host.upkeep import Upkeep
 from gamehall.store.base import Store
+
+log = logging.getLogger(__name__)
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
@@ -69,6 +74,7 @@ class GameServer:
         self._health = health.aio.HealthServicer()
         self._healthy = False
         self._open_streams: set[asyncio.Task[None]] = set()
+        self._local_server: asyncio.Server | None = None
         key = hall.settings.service_key
         self._server = grpc.aio.server(interceptors=[_KeyCheck(key)] if key else None, options=_OPTIONS)
         self._names = [service.full_name for service in self._methods.services]
@@ -89,12 +95,16 @@ class GameServer:
             server.add_insecure_port(address(settings.host, settings.grpc_port))
         await open_standing_matches(self._hall)
         await self._report_health(True)
+        if local_link.wanted(settings):
+            await self._listen_locally(address(reachable(settings.host), settings.grpc_port))
         await server.start()
         self._hall.tasks.spawn(Upkeep(self._hall, self._report_health).run())
 
     async def stop(self) -> None:
         self._hall.draining = True
         await self._health.enter_graceful_shutdown()
+        if self._local_server:
+            self._local_server.close()
         # The server would wait out its whole grace for any open stream.
         for task in self._open_streams:
             task.cancel()
@@ -135,14 +145,14 @@ class GameServer:
         async def stream(request: bytes, context: Context) -> None:
             if len(self._open_streams) >= MAX_WATCHES:
                 await abort(context, overloaded())
-            await self._until_drained(context, _relay(self._methods.streams[name](request), context))
+            await self._serve_stream(context, _relay(self._methods.streams[name](request), context))
 
         async def link(requests: object, context: Context) -> None:
             async def read() -> bytes | None:
                 message = await context.read()
                 return message if isinstance(message, bytes) else None
 
-            await self._until_drained(context, Link(self._hall, self._methods).serve(read, context.write))
+            await self._serve_stream(context, Link(self._hall, self._methods).serve(read, context.write))
 
         if method.client_streaming:
             return grpc.stream_stream_rpc_method_handler(link)
@@ -150,24 +160,54 @@ class GameServer:
             return grpc.unary_stream_rpc_method_handler(stream)
         return grpc.unary_unary_rpc_method_handler(unary)
 
-    async def _until_drained(self, context: Context, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._open_streams.add(task)
-        if self._hall.draining:
-            task.cancel()
+    async def _listen_locally(self, where: str) -> None:
         try:
-            await task
+            self._local_server = await local_link.listen(where, lambda call: self._hall.tasks.spawn(self._link(call)))
+        except OSError as error:
+            log.warning("no local link (%s), so the gateway will use %s", error.strerror, where)
+
+    async def _link(self, call: DuplexCall) -> None:
+        key = self._hall.settings.service_key
+        try:
+            headers = await call.request()
+            if key and not bears(headers.get("authorization", ""), key):
+                raise _bad_key()
+            if headers.get(":path") != local_link.LINK_PATH:
+                raise Refusal(Status.UNIMPLEMENTED, "UNKNOWN_METHOD", "this socket serves only the link")
+            await self._until_drained(Link(self._hall, self._methods).serve(call.read, call.write))
+            call.finish()
+        except Refusal as refusal:
+            metrics.count_refusal(refusal.code)
+            call.finish(refusal.status, refusal.message)
+        except CallBroken:
+            # The gateway reports it, and links again.
+            return
+        except BaseException:
+            call.cancel()
+            raise
+
+    async def _serve_stream(self, context: Context, work: Coroutine[Any, Any, None]) -> None:
+        try:
+            await self._until_drained(work)
         except Refusal as refusal:
             await abort(context, refusal)
         except grpc.aio.InternalError:
             # A write can fail just before gRPC learns that the caller has gone, and cancels this handler.
             await asyncio.sleep(_CANCEL_SECONDS)
             raise
+
+    async def _until_drained(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._open_streams.add(task)
+        if self._hall.draining:
+            task.cancel()
+        try:
+            await task
         except asyncio.CancelledError:
             current = asyncio.current_task()
             if current and current.cancelling():
                 raise
-            await abort(context, Unavailable("DRAINING", "the service is stopping; resume from your last seq"))
+            raise Unavailable("DRAINING", "the service is stopping; resume from your last seq") from None
         finally:
             self._open_streams.discard(task)
 
@@ -205,5 +245,8 @@ class _KeyCheck(grpc.aio.ServerInterceptor):
 
 
 async def _refuse_key(requests: object, context: Context) -> None:
-    message = "send the service key as `authorization: Bearer KEY`"
-    await abort(context, Refusal(Status.UNAUTHENTICATED, "BAD_SERVICE_KEY", message))
+    await abort(context, _bad_key())
+
+
+def _bad_key() -> Refusal:
+    return Refusal(Status.UNAUTHENTICATED, "BAD_SERVICE_KEY", "send the service key as `authorization: Bearer KEY`")

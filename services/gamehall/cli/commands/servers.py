@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
-from gamehall.api.runtime import StartupError, address, require_free_port
+from gamehall.api.runtime import StartupError, address, reachable, require_free_port
 from gamehall.cli import games, options, process
 from gamehall.cli.supervisor import Child, supervise
 from gamehall.engine.registry import game_names
@@ -48,7 +48,8 @@ def serve(
     flags = {"host": host, "port": port, "data": data, "database": database, "root": root, "static": static}
     shared = {f"GAMEHALL_{name.upper()}": str(value) for name, value in flags.items() if value is not None}
     shared |= {**back.settings_to_call_itself(), "GAMEHALL_METRICS_PORT": ""}
-    addresses = {game: address(_reachable(grpc_host), game_port) for game, game_port in ports.items()}
+    shared["GAMEHALL_LOCAL_LINK"] = str(back.local_link is not False)
+    addresses = {game: address(reachable(grpc_host), game_port) for game, game_port in ports.items()}
     children = [
         Child("gateway", ["gateway", *(f"--service={game}={where}" for game, where in addresses.items())], shared),
         *(
@@ -56,7 +57,7 @@ def serve(
             for game, game_port in ports.items()
         ),
     ]
-    url = f"{_scheme(front)}://{address(_reachable(front.host), front.port)}"
+    url = f"{_scheme(front)}://{address(reachable(front.host), front.port)}"
     lines = {
         "Browser": f"{url}/",
         "JSON API": f"{url}/api/v1/openapi.json",
@@ -151,7 +152,3 @@ def gateway(
 
 def _scheme(settings: GatewaySettings) -> str:
     return "https" if settings.tls_cert else "http"
-
-
-def _reachable(host: str) -> str:
-    return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
