@@ -22,31 +22,40 @@ SERVERS = {
     "gamehall, PostgreSQL, native socket": (partial(gamehall, postgres=True), "native"),
     "Colyseus, plain messages": (partial(peer, "colyseus.js", "messages"), "colyseus"),
 }
+# These two explain the others' figures, and have no targets.
+REFERENCES = {
+    "gamehall, SQLite, native socket, link over TCP": (partial(gamehall, local_link="off"), "native"),
+    # The file lies in the server's own folder.
+    "Colyseus, plain messages, fdatasync": (partial(peer, "colyseus.js", "messages", "journal"), "colyseus"),
+}
 
 
-def row(name, result, costs):
-    cost, spread = f"{result.cpu_us:,.0f}", f"{min(costs):,.0f} to {max(costs):,.0f}"
-    latency = f"{result.p50_ms:.1f}", f"{result.p99_ms:.1f}"
-    return name, cost, spread, f"{result.moves_per_second:,.0f}", *latency, f"{result.driver_us:.0f}"
+def row(name, results):
+    middle = harness.median(results)
+    costs, tails = sorted(each.cpu_us for each in results), sorted(each.p99_ms for each in results)
+    cost = f"{middle.cpu_us:,.0f}", f"{costs[0]:,.0f} to {costs[-1]:,.0f}"
+    latency = f"{middle.p50_ms:.1f}", f"{middle.p99_ms:.1f}", f"{tails[0]:.1f} to {tails[-1]:.1f}"
+    circumstances = f"{middle.driver_us:.0f}", f"{middle.stolen_percent:.1f}"
+    return name, *cost, f"{middle.moves_per_second:,.0f}", *latency, *circumstances
 
 
 def main():
     harness.install_node_packages()
     runs = defaultdict(list)
     for number in range(RUNS):
-        for name, (start, protocol) in SERVERS.items():
+        for name, (start, protocol) in (SERVERS | REFERENCES).items():
             with start() as server:
                 runs[name].append(harness.drive(server, protocol, PHASES))
             print(f"run {number + 1}: {name}: {runs[name][-1][0].cpu_us:.0f} µs a move", file=sys.stderr, flush=True)
     saturated, paced = ({name: harness.median(run[i] for run in runs[name]) for name in sorted(runs)} for i in (0, 1))
-    for index, (title, results) in enumerate((("At saturation", saturated), ("At 1,000 moves/s", paced))):
+    for index, title in enumerate(("At saturation", "At 1,000 moves/s")):
         harness.table(
-            [title, "CPU µs/move", "Range", "Moves/s", "p50 ms", "p99 ms", "Driver µs/move"],
-            [row(name, result, [run[index].cpu_us for run in runs[name]]) for name, result in results.items()],
+            [title, "CPU µs/move", "Range", "Moves/s", "p50 ms", "p99 ms", "Range", "Driver µs/move", "Stolen %"],
+            [row(name, [run[index] for run in runs[name]]) for name in sorted(runs)],
         )
 
     targets = []
-    for ours in (name for name in saturated if name.startswith("gamehall")):
+    for ours in (name for name in sorted(SERVERS) if name.startswith("gamehall")):
         bars = {BOARDGAMEIO: 2.5, COLYSEUS: 0.5} | ({BOARDGAMEIO_POSTGRES: 30} if "PostgreSQL" in ours else {})
         for theirs, bar in bars.items():
             ratio = saturated[theirs].cpu_us / saturated[ours].cpu_us

@@ -50,6 +50,8 @@ class Result(NamedTuple):
     p99_ms: float
     driver_us: float
     memory: float
+    stolen_percent: float
+    """Of this machine's time, what its host gave to others. Above 1 or 2, that sets the p99."""
 
 
 def median(results):
@@ -94,9 +96,13 @@ def running(process):
 
 
 @contextlib.contextmanager
-def gamehall(postgres=False):
+def gamehall(postgres=False, **settings):
     """`gamehall serve` as shipped, with only its rate limits off."""
-    with scratch() as folder, _database(postgres) as (url, pids), running(Serve(folder, database=url)) as serve:
+    with (
+        scratch() as folder,
+        _database(postgres) as (url, pids),
+        running(Serve(folder, database=url, **settings)) as serve,
+    ):
         yield Server(serve.port, [serve.popen.pid, *pids])
 
 
@@ -128,16 +134,20 @@ def drive(server, protocol, phases, matches=200, spectators=0):
 
         for _ in phases:
             report()
-            before = server.cpu_seconds()
+            before, stolen_before = server.cpu_seconds(), _stolen_seconds()
             count = report()
             cpu, memory = server.cpu_seconds() - before, server.memory()
+            stolen = 100 * (_stolen_seconds() - stolen_before) / count["seconds"]
             latency, moves = report(), max(count["moves"], 1)
             per_move = 1e6 / moves
             rate = count["moves"] / count["seconds"]
-            results.append(
-                Result(cpu * per_move, rate, latency["p50"], latency["p99"], count["driverSeconds"] * per_move, memory)
-            )
+            driver_us = count["driverSeconds"] * per_move
+            results.append(Result(cpu * per_move, rate, latency["p50"], latency["p99"], driver_us, memory, stolen))
     return results
+
+
+def _stolen_seconds():
+    return getattr(psutil.cpu_times(), "steal", 0) / psutil.cpu_count()
 
 
 def timed(function, repeats):

@@ -1,10 +1,12 @@
-// Usage: node colyseus.js PORT patch|messages
+// Usage: node colyseus.js PORT patch|messages [JOURNAL]
 const { Room, Server } = require("@colyseus/core");
 const { schema } = require("@colyseus/schema");
 const { WebSocketTransport } = require("@colyseus/ws-transport");
+const { openJournal } = require("./journal");
 const rules = require("./rules");
 
-const [port, mode] = process.argv.slice(2);
+const [port, mode, journal] = process.argv.slice(2);
+const commit = journal && openJournal(journal);
 const Public = schema({ first: "string", second: "string", turn: "uint8", last: "string" });
 
 class Battleship extends Room {
@@ -16,8 +18,9 @@ class Battleship extends Room {
     if (mode === "patch") this.setState(new Public());
     for (const name of ["place", "fire"]) {
       this.onMessage(name, (client, argument) => {
-        if (rules[name](this.game, client.userData, argument)) this.tell();
-        else client.send("refused");
+        if (!rules[name](this.game, client.userData, argument)) client.send("refused");
+        else if (commit) commit(`${this.roomId} ${argument}`, () => this.tell());
+        else this.tell();
       });
     }
   }
