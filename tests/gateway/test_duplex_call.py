@@ -140,11 +140,14 @@ async def test_frames_may_be_padded_and_cut_anywhere(address):
         (frame(0, bytes(2 << 20))[:9], "a frame may take"),
         (frame(0, message(b"x"), stream=3), "one call"),
         (frame(0, message(b"x"), stream=0), "one call"),
+        (frame(0, message(b"xy")[:-1], flags=1), "cut short"),
+        (frame(0, b"\x09x", flags=8), "padding"),
+        (frame(0, b"", flags=1) + frame(0, message(b"x")), "after the last"),
         (frame(3, bytes(4)), "cancelled"),
         (frame(6, bytes(8)), "header"),
         (frame(0, message(bytes((1 << 20) - 5))) * 33, "window"),
     ],
-    ids=["long", "compressed", "long frame", "second call", "no call", "reset", "ping on a stream", "flood"],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 async def test_a_bad_frame_ends_the_call_with_its_cause(address, frames, cause):
     async with listening(address) as calls:
@@ -156,6 +159,34 @@ async def test_a_bad_frame_ends_the_call_with_its_cause(address, frames, cause):
         with pytest.raises(CallBroken, match=cause):
             await call.write(b"")
         writer.close()
+
+
+async def test_an_end_that_pings_and_never_reads_is_dropped(address):
+    async with listening(address) as calls:
+        _, writer = await asyncio.open_unix_connection(local_link.socket_name(address))
+        writer.transport.pause_reading()
+        call = await calls.get()
+        writer.write(OPENING + frame(6, bytes(8), stream=0) * 50_000)
+        with pytest.raises(CallBroken, match="does not read"):
+            await call.request()
+        writer.transport.abort()
+
+
+async def test_what_a_caller_sent_is_dropped_once_it_has_gone(address):
+    async with listening(address) as calls:
+        caller = await local_link.dial(address, {})
+        answerer = await calls.get()
+        await answerer.request()
+        for text in (b"first", b"second"):
+            await caller.write(text)
+        assert await answerer.read() == b"first"
+        caller.cancel()
+        with pytest.raises(CallBroken):
+            while True:
+                await answerer.write(b"")
+                await asyncio.sleep(0.01)
+        with pytest.raises(CallBroken):
+            await answerer.read()
 
 
 @pytest.mark.parametrize("answers", [True, False])

@@ -51,6 +51,17 @@ async def test_the_link_takes_the_port_if_the_socket_has_another_owner(tmp_path,
             assert "no local link (Address" in service.output()
 
 
+async def test_a_service_is_found_by_its_address_and_not_by_a_name(tmp_path):
+    port = free_ports()
+    settings = ServiceSettings(host="localhost", grpc_port=port, local_link=True)
+    async with serving(Battleship(), SqliteStore(tmp_path / "test.sqlite"), settings):
+        assert await local_link.dial(f"localhost:{port}", {}) is None
+        assert await local_link.dial(f"127.0.0.2:{port}", {}) is None
+        call = await local_link.dial(f"127.0.0.1:{port}", {})
+        assert await call.read() == b""
+        call.cancel()
+
+
 def test_whoever_asks_for_tls_gets_it():
     assert local_link.wanted(GrpcSecurity(local_link=True))
     assert not local_link.wanted(GrpcSecurity(local_link=True, grpc_tls="on"))

@@ -38,7 +38,7 @@ class Replica:
         self._upstream = upstream
         self._metadata = call_metadata(settings)
         self._channel = open_channel(address, authority, settings)
-        self._local_address = authority if local_link.wanted(settings) else None
+        self._may_be_local = local_link.wanted(settings)
         self._stream: Any = None
         self._batches_received = 0
 
@@ -52,6 +52,7 @@ class Replica:
         """End this link. Another is opened as soon as the replica answers."""
         if self._stream:
             self._stream.cancel()
+            self._stream = None
 
     async def check(self, seconds: float) -> bool | None:
         """Whether it says that it can serve. None if it says nothing in time."""
@@ -72,7 +73,8 @@ class Replica:
 
     async def run(self) -> None:
         """Keep the link up until cancelled."""
-        game, complaint = self._upstream.game, None
+        game = self._upstream.game
+        complaint: object = None
         try:
             while True:
                 try:
@@ -83,7 +85,10 @@ class Replica:
                         log.warning("no link to %s at %s: %s", game, self.address, error.details())
                     complaint = error.code()
                 except CallBroken as error:
-                    log.warning("no link to %s at %s: %s", game, self.address, error)
+                    # Nor is a link that `cut` has ended.
+                    if self._stream and (self.outbox or str(error) != complaint):
+                        log.warning("no link to %s at %s: %s", game, self.address, error)
+                    complaint = str(error)
                 except asyncio.CancelledError:
                     # Reading a stream that `cut` has cancelled raises this too.
                     if (task := asyncio.current_task()) and task.cancelling():
@@ -132,8 +137,10 @@ class Replica:
             await asyncio.gather(*helpers, return_exceptions=True)
 
     async def _open_stream(self) -> Any:
-        if self._local_address and (call := await local_link.dial(self._local_address, dict(self._metadata))):
-            return call
+        if self._may_be_local:
+            if call := await local_link.dial(self.address, dict(self._metadata)):
+                return call
+            log.info("%s at %s offers no local link, so the link takes its port", self._upstream.game, self.address)
         open_link: Any = self._channel.stream_stream(local_link.LINK_PATH)
         return open_link(metadata=self._metadata)
 

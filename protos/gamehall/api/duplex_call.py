@@ -32,6 +32,7 @@ _FIRST_WINDOW = 65_535
 _MAX_FRAME_BYTES = 1 << 20
 _WINDOW = 2 * MAX_MESSAGE_BYTES
 _CREDIT_STEP = 1 << 20
+_MAX_UNREAD_CONTROL_BYTES = 1 << 16
 _GRPC = ("content-type", "application/grpc")
 
 
@@ -56,6 +57,8 @@ class DuplexCall(asyncio.Protocol):
         """The windows of the connection and of the stream."""
         self._may_receive = _WINDOW
         self._credit_owed = 0
+        self._unread_control: int | None = None
+        """While the socket is full: the bytes of other frames than messages that were added since."""
         self._ended = False
         """The other end has sent its last message."""
         self._fault: str | None = None
@@ -97,7 +100,7 @@ class DuplexCall(asyncio.Protocol):
         while data:
             self._check()
             size = min(len(data), self._http.max_outbound_frame_size, *windows)
-            if size > 0:
+            if size > 0 and self._unread_control is None:
                 self._transport.write(_FRAME_HEAD.pack(size << 8 | _DATA, 0, self._stream) + data[:size])
                 data, windows[0], windows[1] = data[size:], windows[0] - size, windows[1] - size
             else:
@@ -141,6 +144,13 @@ class DuplexCall(asyncio.Protocol):
         self._pinger.cancel()
         self.cancel("the connection closed")
 
+    def pause_writing(self) -> None:
+        self._unread_control = 0
+
+    def resume_writing(self) -> None:
+        self._unread_control = None
+        self._writable.set()
+
     def data_received(self, data: bytes) -> None:
         self._silent_pings = 0
         try:
@@ -156,7 +166,7 @@ class DuplexCall(asyncio.Protocol):
         if self._part_frame:
             data, self._part_frame = bytes(self._part_frame) + data, bytearray()
         start = 0
-        while (body := start + _FRAME_HEAD.size) <= len(data):
+        while (body := start + _FRAME_HEAD.size) <= len(data) and not self._fault:
             size_and_kind, flags, stream = _FRAME_HEAD.unpack_from(data, start)
             size, kind = size_and_kind >> 8, size_and_kind & 0xFF
             if size > _MAX_FRAME_BYTES:
@@ -179,7 +189,11 @@ class DuplexCall(asyncio.Protocol):
         self._may_receive -= len(data)
         if self._may_receive < 0 or not self._stream:
             raise CallBroken("more was sent than the window allows")
-        if flags & _PADDED and data:
+        if self._ended:
+            raise CallBroken("more was sent after the last message")
+        if flags & _PADDED:
+            if not data or data[0] >= len(data):
+                raise CallBroken("a frame is shorter than its padding")
             self._give_credit(1 + data[0])
             data = data[1 : len(data) - data[0]]
         waiting = self._part_message
@@ -193,8 +207,15 @@ class DuplexCall(asyncio.Protocol):
             self._messages.append(bytes(waiting[_MESSAGE_HEAD.size : end]))
             del waiting[:end]
         if flags & _END_STREAM:
-            self._ended = True
+            self._note_end()
         self._readable.set()
+
+    def _note_end(self) -> None:
+        if self._http.config.client_side and self._headers.get("grpc-status") != "0":
+            raise CallBroken(unquote(self._headers.get("grpc-message", "")) or "the call failed")
+        if self._part_message:
+            raise CallBroken("the last message was cut short")
+        self._ended = True
 
     def _take_control(self, frame: bytes) -> None:
         for event in self._http.receive_data(frame):
@@ -204,9 +225,7 @@ class DuplexCall(asyncio.Protocol):
                 case events.ResponseReceived() | events.TrailersReceived():
                     self._headers = {str(name): str(value) for name, value in event.headers}
                 case events.StreamEnded():
-                    if self._http.config.client_side and self._headers.get("grpc-status") != "0":
-                        raise CallBroken(unquote(self._headers.get("grpc-message", "")) or "the call failed")
-                    self._ended = True
+                    self._note_end()
                 case events.RemoteSettingsChanged():
                     if change := event.changed_settings.get(SettingCodes.INITIAL_WINDOW_SIZE):
                         self._may_send[1] += change.new_value - (change.original_value or 0)
@@ -238,6 +257,10 @@ class DuplexCall(asyncio.Protocol):
     def _flush(self) -> None:
         if (data := self._http.data_to_send()) and not self._transport.is_closing():
             self._transport.write(data)
+            if self._unread_control is not None:
+                self._unread_control += len(data)
+                if self._unread_control > _MAX_UNREAD_CONTROL_BYTES:
+                    self.cancel("the other end does not read")
 
     def _check(self) -> None:
         if self._fault:

@@ -5,7 +5,6 @@ other runs as the same user, and the service asks for its key as it does on its 
 """
 
 import asyncio
-import hashlib
 import os
 import socket
 import struct
@@ -25,8 +24,8 @@ def wanted(settings: GrpcSecurity) -> bool:
 
 
 def socket_name(address: str) -> str:
-    """For the service at this HOST:PORT. A host's name may be longer than a socket's."""
-    return f"\0gamehall-link-{hashlib.sha256(address.encode()).hexdigest()[:32]}"
+    """For the service at this IP:PORT."""
+    return f"\0gamehall-link-{address}"
 
 
 async def dial(address: str, metadata: Mapping[str, str]) -> DuplexCall | None:

@@ -74,7 +74,7 @@ class GameServer:
         self._health = health.aio.HealthServicer()
         self._healthy = False
         self._open_streams: set[asyncio.Task[None]] = set()
-        self._local_server: asyncio.Server | None = None
+        self._local_servers: list[asyncio.Server] = []
         key = hall.settings.service_key
         self._server = grpc.aio.server(interceptors=[_KeyCheck(key)] if key else None, options=_OPTIONS)
         self._names = [service.full_name for service in self._methods.services]
@@ -96,15 +96,15 @@ class GameServer:
         await open_standing_matches(self._hall)
         await self._report_health(True)
         if local_link.wanted(settings):
-            await self._listen_locally(address(reachable(settings.host), settings.grpc_port))
+            await self._listen_locally(reachable(settings.host), settings.grpc_port)
         await server.start()
         self._hall.tasks.spawn(Upkeep(self._hall, self._report_health).run())
 
     async def stop(self) -> None:
         self._hall.draining = True
         await self._health.enter_graceful_shutdown()
-        if self._local_server:
-            self._local_server.close()
+        for local_server in self._local_servers:
+            local_server.close()
         # The server would wait out its whole grace for any open stream.
         for task in self._open_streams:
             task.cancel()
@@ -160,11 +160,15 @@ class GameServer:
             return grpc.unary_stream_rpc_method_handler(stream)
         return grpc.unary_unary_rpc_method_handler(unary)
 
-    async def _listen_locally(self, where: str) -> None:
+    async def _listen_locally(self, host: str, port: int) -> None:
+        """Under each of the host's addresses, since those are how a gateway tells replicas apart."""
         try:
-            self._local_server = await local_link.listen(where, lambda call: self._hall.tasks.spawn(self._link(call)))
+            found = await asyncio.get_running_loop().getaddrinfo(host, None)
+            for where in {address(str(each[4][0]), port) for each in found}:
+                server = await local_link.listen(where, lambda call: self._hall.tasks.spawn(self._link(call)))
+                self._local_servers.append(server)
         except OSError as error:
-            log.warning("no local link (%s), so the gateway will use %s", error.strerror, where)
+            log.warning("no local link (%s), so the gateway will use port %d", error.strerror, port)
 
     async def _link(self, call: DuplexCall) -> None:
         key = self._hall.settings.service_key
@@ -179,9 +183,8 @@ class GameServer:
         except Refusal as refusal:
             metrics.count_refusal(refusal.code)
             call.finish(refusal.status, refusal.message)
-        except CallBroken:
-            # The gateway reports it, and links again.
-            return
+        except CallBroken as error:
+            log.debug("a local link ended: %s", error)
         except BaseException:
             call.cancel()
             raise
