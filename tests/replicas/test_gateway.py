@@ -234,6 +234,26 @@ async def test_a_name_stands_for_whatever_addresses_it_has_now(cluster, monkeypa
             await running
 
 
+async def test_a_link_that_meets_a_bug_is_opened_again_and_its_call_is_answered(cluster, monkeypatch, caplog):
+    settings = GatewaySettings(secret=SECRET, call_seconds=60)
+    upstream = Upstream("battleship", cluster.grpc("battleship", 0), settings)
+
+    def fail_once(batch):
+        monkeypatch.undo()
+        raise RuntimeError("a bug")
+
+    monkeypatch.setattr(upstream, "receive", fail_once)
+    running = asyncio.create_task(upstream.run())
+    try:
+        answer = await upstream.call("Describe", rpc.DescribeRequest(), rpc.DescribeResponse, from_player=False)
+        assert answer.game == "battleship"
+        assert "RuntimeError: a bug" in caplog.text
+    finally:
+        running.cancel()
+        with contextlib.suppress(asyncio.CancelledError):
+            await running
+
+
 async def test_two_serves_with_one_database_and_secret_are_one_hall(postgres, tmp_path, http):
     database, halls = postgres.new_database(), []
     for name in ("east", "west"):

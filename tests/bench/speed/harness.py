@@ -51,7 +51,7 @@ class Result(NamedTuple):
     driver_us: float
     memory: float
     stolen_percent: float
-    """Of this machine's time, what its host gave to others. Above 1 or 2, that sets the p99."""
+    """Of this machine's time, what its host gave to others. It lengthens the p99."""
 
 
 def median(results):
