@@ -10,9 +10,17 @@ import subprocess
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
+from gamehall.games.battleship.engine import Battleship
+from gamehall.host.grpc_server import serving
+from gamehall.host.settings import ServiceSettings
+from gamehall.store.sqlite import SqliteStore
 from tests.support.battleship import PLACE, SHIP_CELLS, fire
 from tests.support.clients import JsonPlayer
 from tests.support.servers import GAMEHALL, environment, free_ports
+
+
+def service(tmp_path, port, **settings):
+    return serving(Battleship(), SqliteStore(tmp_path / "test.sqlite"), ServiceSettings(grpc_port=port, **settings))
 
 
 async def two_players(http, url, game="battleship"):

@@ -10,11 +10,7 @@ import pytest
 from gamehall.api import local_link
 from gamehall.api.duplex_call import CallBroken
 from gamehall.api.tls import GrpcSecurity
-from gamehall.games.battleship.engine import Battleship
-from gamehall.host.grpc_server import serving
-from gamehall.host.settings import ServiceSettings
-from gamehall.store.sqlite import SqliteStore
-from tests.security.helpers import play_battleship
+from tests.security.helpers import play_battleship, service
 from tests.support.servers import Hall, Serve, free_ports
 
 KEY = "the-service-key-0123456789"
@@ -23,9 +19,9 @@ WITH_KEY = {"authorization": f"Bearer {KEY}"}
 
 @pytest.fixture
 async def address(tmp_path):
-    settings = ServiceSettings(grpc_port=free_ports(), service_key=KEY, local_link=True)
-    async with serving(Battleship(), SqliteStore(tmp_path / "test.sqlite"), settings):
-        yield f"127.0.0.1:{settings.grpc_port}"
+    port = free_ports()
+    async with service(tmp_path, port, service_key=KEY, local_link=True):
+        yield f"127.0.0.1:{port}"
 
 
 def local_sockets(process):
@@ -53,8 +49,7 @@ async def test_the_link_takes_the_port_if_the_socket_has_another_owner(tmp_path,
 
 async def test_a_service_is_found_by_its_address_and_not_by_a_name(tmp_path):
     port = free_ports()
-    settings = ServiceSettings(host="localhost", grpc_port=port, local_link=True)
-    async with serving(Battleship(), SqliteStore(tmp_path / "test.sqlite"), settings):
+    async with service(tmp_path, port, host="localhost", local_link=True):
         assert await local_link.dial(f"localhost:{port}", {}) is None
         assert await local_link.dial(f"127.0.0.2:{port}", {}) is None
         call = await local_link.dial(f"127.0.0.1:{port}", {})

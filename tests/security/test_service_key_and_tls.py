@@ -13,20 +13,12 @@ from gamehall.api.runtime import StartupError
 from gamehall.api.tls import GrpcSecurity, is_loopback
 from gamehall.api.v1.match_service_pb2 import DescribeRequest
 from gamehall.api.v1.match_service_pb2_grpc import MatchServiceStub
-from gamehall.games.battleship.engine import Battleship
-from gamehall.host.grpc_server import serving
-from gamehall.host.settings import ServiceSettings
-from gamehall.store.sqlite import SqliteStore
-from tests.security.helpers import failure_to_start, play_battleship
+from tests.security.helpers import failure_to_start, play_battleship, service
 from tests.support.clients import error_info
 from tests.support.servers import Serve, free_ports
 
 KEY = "the-service-key-0123456789"
 WITH_KEY = [("authorization", f"Bearer {KEY}")]
-
-
-def service(tmp_path, port, **settings):
-    return serving(Battleship(), SqliteStore(tmp_path / "test.sqlite"), ServiceSettings(grpc_port=port, **settings))
 
 
 async def every_method(channel):

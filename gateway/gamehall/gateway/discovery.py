@@ -1,18 +1,15 @@
 """Turns what the operator gave for a game into the addresses of its replicas."""
 
 import asyncio
-import ipaddress
 import logging
 import re
-import socket
 from collections.abc import Iterable
 
-from gamehall.api.runtime import StartupError, address
+from gamehall.api.runtime import StartupError, address, resolve
 
 log = logging.getLogger(__name__)
 
 _TARGET = re.compile(r"(?:dns:///)?(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<host>[\w-]{1,63}(\.[\w-]{1,63})*\.?)):(?P<port>\d+)")
-_LOOKUP_SECONDS = 5
 
 
 def parse_services(values: Iterable[str]) -> dict[str, str]:
@@ -59,12 +56,3 @@ class Discovery:
             if host not in self._failing:
                 self._failing.add(host)
                 log.warning("cannot look up %s: %s", host, getattr(error, "strerror", None) or "no answer")
-
-
-async def resolve(host: str) -> list[str]:
-    try:
-        return [str(ipaddress.ip_address(host))]
-    except ValueError:
-        async with asyncio.timeout(_LOOKUP_SECONDS):
-            found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
-        return sorted({str(each[4][0]) for each in found})

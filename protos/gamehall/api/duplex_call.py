@@ -50,7 +50,7 @@ class DuplexCall(asyncio.Protocol):
         self._preface_left = 0 if calling else _PREFACE_BYTES
         self._stream = 0
         self._headers: dict[str, str] = {}
-        self._part_frame = bytearray()
+        self._part_frame = b""
         self._part_message = bytearray()
         self._messages: deque[bytes] = deque()
         self._may_send = [_FIRST_WINDOW, _FIRST_WINDOW]
@@ -163,27 +163,25 @@ class DuplexCall(asyncio.Protocol):
             self.cancel(str(error))
 
     def _take_frames(self, data: bytes) -> None:
-        if self._part_frame:
-            data, self._part_frame = bytes(self._part_frame) + data, bytearray()
-        start = 0
+        data, start = self._part_frame + data, 0
         while (body := start + _FRAME_HEAD.size) <= len(data) and not self._fault:
             size_and_kind, flags, stream = _FRAME_HEAD.unpack_from(data, start)
-            size, kind = size_and_kind >> 8, size_and_kind & 0xFF
+            size, kind, stream = size_and_kind >> 8, size_and_kind & 0xFF, stream & _31_BITS
             if size > _MAX_FRAME_BYTES:
                 raise CallBroken(f"a frame may take {_MAX_FRAME_BYTES} bytes")
             if (end := body + size) > len(data):
                 break
             if kind not in (_DATA, _WINDOW_UPDATE):
                 self._take_control(data[start:end])
-            elif stream & _31_BITS not in (self._stream, self._stream if kind == _DATA else 0):
-                raise CallBroken("a connection carries one call")
-            elif kind == _DATA:
+            elif kind == _DATA and stream == self._stream:
                 self._take_data(data[body:end], flags)
-            else:
-                self._may_send[bool(stream & _31_BITS)] += int.from_bytes(data[body:end]) & _31_BITS
+            elif kind == _WINDOW_UPDATE and stream in (0, self._stream):
+                self._may_send[bool(stream)] += int.from_bytes(data[body:end]) & _31_BITS
                 self._writable.set()
+            else:
+                raise CallBroken("a connection carries one call")
             start = end
-        self._part_frame += data[start:]
+        self._part_frame = data[start:]
 
     def _take_data(self, data: bytes, flags: int) -> None:
         self._may_receive -= len(data)

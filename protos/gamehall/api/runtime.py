@@ -1,6 +1,7 @@
 """Small things that every server process needs."""
 
 import asyncio
+import ipaddress
 import logging
 import socket
 import time
@@ -8,6 +9,8 @@ from collections.abc import Coroutine
 from typing import Any
 
 log = logging.getLogger(__name__)
+
+_LOOKUP_SECONDS = 5
 
 
 class StartupError(Exception):
@@ -25,6 +28,15 @@ def address(host: str, port: int) -> str:
 def reachable(host: str) -> str:
     """Where this machine finds a server that listens on this host."""
     return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+
+
+async def resolve(host: str) -> list[str]:
+    try:
+        return [str(ipaddress.ip_address(host))]
+    except ValueError:
+        async with asyncio.timeout(_LOOKUP_SECONDS):
+            found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+        return sorted({str(each[4][0]) for each in found})
 
 
 def require_free_port(host: str, port: int, flag: str) -> None:

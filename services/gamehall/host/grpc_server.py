@@ -17,7 +17,7 @@ from pydantic import SecretStr
 from gamehall.api import local_link
 from gamehall.api.duplex_call import CallBroken, DuplexCall
 from gamehall.api.refusal import ERROR_DOMAIN, Refusal, Status, Unavailable
-from gamehall.api.runtime import StartupError, address, reachable, require_free_port
+from gamehall.api.runtime import StartupError, address, reachable, require_free_port, resolve
 from gamehall.api.telemetry_settings import bears
 from gamehall.api.tls import is_loopback
 from gamehall.engine import AnyEngine
@@ -163,12 +163,13 @@ class GameServer:
     async def _listen_locally(self, host: str, port: int) -> None:
         """Under each of the host's addresses, since those are how a gateway tells replicas apart."""
         try:
-            found = await asyncio.get_running_loop().getaddrinfo(host, None)
-            for where in {address(str(each[4][0]), port) for each in found}:
-                server = await local_link.listen(where, lambda call: self._hall.tasks.spawn(self._link(call)))
+            for each in await resolve(host):
+                server = await local_link.listen(
+                    address(each, port), lambda call: self._hall.tasks.spawn(self._link(call))
+                )
                 self._local_servers.append(server)
         except OSError as error:
-            log.warning("no local link (%s), so the gateway will use port %d", error.strerror, port)
+            log.warning("no local link (%s), so the gateway will use port %d", error.strerror or "no answer", port)
 
     async def _link(self, call: DuplexCall) -> None:
         key = self._hall.settings.service_key
