@@ -21,6 +21,7 @@ from tests.security.helpers import (
     megabytes,
     metric,
     play_battleship,
+    service,
     two_players,
 )
 from tests.support.backend import Backend
@@ -177,10 +178,7 @@ async def test_a_link_that_asks_for_much_and_never_reads(hall, http):
 async def test_a_link_that_does_not_even_read_refusals_is_ended(tmp_path, monkeypatch):
     monkeypatch.setattr("gamehall.host.link._HOPELESS_BACKLOG", 2)
     port, plays = free_ports(), batch(*[(0, "Play", b"")] * 5000).SerializeToString()
-    async with (
-        serving(Battleship(), SqliteStore(tmp_path / "test.sqlite"), ServiceSettings(grpc_port=port)),
-        Backend(f"127.0.0.1:{port}") as backend,
-    ):
+    async with service(tmp_path, port), Backend(f"127.0.0.1:{port}") as backend:
         link = backend.channel.stream_stream(LINK)()
         before = REGISTRY.get_sample_value("gamehall_refusals_total", {"code": "NOT_READING"}) or 0
         with pytest.raises((grpc.aio.AioRpcError, asyncio.InvalidStateError)):
