@@ -27,6 +27,8 @@ class Committer:
         self._work = asyncio.Event()
         self.failed = False
         """A commit has failed since this was last cleared."""
+        self.written = asyncio.Event()
+        """Set whenever a match may have changed in the store."""
         self.moves = 0
         """Moves that have landed, and that the store has yet to count."""
 
@@ -52,6 +54,7 @@ class Committer:
             for future, outcome in zip(futures, await self._commit(writes), strict=True):
                 if not future.done():
                     future.set_result(outcome)
+            self.written.set()
 
     async def _commit(self, writes: Sequence[Write]) -> Sequence[Outcome]:
         started = clock.monotonic()

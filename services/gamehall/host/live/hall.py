@@ -103,6 +103,7 @@ class Hall:
         try:
             await self.store.custody.delete(match_ids, clock.now_ms(), swept_through)
         finally:
+            self.committer.written.set()
             for runner in filter(None, map(self.runners.get, match_ids)):
                 runner.reload()
 

@@ -12,6 +12,7 @@ from gamehall.host.live.hall import Hall
 from gamehall.host.match.table import DAY_MS
 from gamehall.host.records.ratings import match_of
 from gamehall.host.records.traces import trace_old_matches
+from gamehall.store.activity import MERGE_MS
 
 log = logging.getLogger(__name__)
 
@@ -24,12 +25,19 @@ _MATCHES_PER_STEP = 2
 
 async def tell_turns(hall: Hall) -> None:
     """It also finds what other replicas have added, or left owing as they died."""
+    written, all_due_ms = hall.committer.written, clock.now_ms() + MERGE_MS
     while True:
+        now, moves, more_to_come = clock.now_ms(), hall.committer.moves, True
+        if written.is_set():
+            written.clear()
+            all_due_ms = now + MERGE_MS
         with contextlib.suppress(Refusal):
-            moves = hall.committer.moves
-            hall.activity.note_last(await hall.store.activity.tell_turns(clock.now_ms(), moves))
+            grew = hall.activity.note_last(await hall.store.activity.tell_turns(now, moves))
             hall.committer.moves -= moves
+            more_to_come = grew or now < all_due_ms or hall.store.shared
         await asyncio.sleep(_TELL_EVERY_SECONDS)
+        if not more_to_come:
+            await written.wait()
 
 
 async def in_small_steps(step: Callable[[], Awaitable[bool]]) -> None:

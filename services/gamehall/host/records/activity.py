@@ -30,11 +30,12 @@ class Activity:
         self._last = 0
         self._grown = asyncio.Event()
 
-    def note_last(self, number: int) -> None:
-        """The store's latest entry has this number."""
-        if number != self._last:
+    def note_last(self, number: int) -> bool:
+        """The store's latest entry has this number. False if that is no news."""
+        if is_news := number != self._last:
             self._grown.set()
             self._last, self._grown = number, asyncio.Event()
+        return is_news
 
     async def watch_activity(
         self, request: rpc.WatchActivityRequest, caller: Caller
