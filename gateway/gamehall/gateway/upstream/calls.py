@@ -8,7 +8,8 @@ import itertools
 import logging
 import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+
+import msgspec
 
 from gamehall.common import clock
 from gamehall.common.refusal import Refusal
@@ -28,8 +29,7 @@ def new_move_id() -> str:
     return f"{_MOVE_ID_PREFIX}{next(_move_numbers):x}"
 
 
-@dataclass(slots=True)
-class _Call:
+class _Call(msgspec.Struct, frozen=True):
     method: str
     role: ClientRole
     request: bytes
