@@ -4,6 +4,7 @@ import asyncio
 import random
 
 import pytest
+from msgspec.structs import replace
 
 from gamehall.store.base import (
     ROWS_PER_PRUNE,
@@ -99,11 +100,12 @@ async def test_a_full_batch_with_the_longest_ids(store):
 
 async def test_any_bytes_and_any_text_come_back_as_they_went(store):
     blob, name = random.Random(2).randbytes(2 << 20), 'Ç\'; DROP TABLE log; -- \\ {a,"b"} NULL 🂡'
-    first = write("a", 1, key=b"\0\xff\n", listing=listing(name, "NULL"))._replace(entry=blob, progress=b"", record=b"")
+    first = write("a", 1, key=b"\0\xff\n", listing=listing(name, "NULL"))
+    first = replace(first, entry=blob, progress=b"", record=b"")
     await land(store, first)
     assert await store.find_move("a", b"\0\xff\n") == Row(1, blob)
     assert await shelf(store, Shelf.PLAYER, name) == await shelf(store, Shelf.PLAYER, "NULL") == [""]
-    await land(store, write("a", 2, record=blob, belongings={name: blob})._replace(progress=blob))
+    await land(store, replace(write("a", 2, record=blob, belongings={name: blob}), progress=blob))
     assert await store.load("a") == Snapshot(2, blob, blob)
     assert await store.belongings("a", [name]) == {name: blob}
     assert await store.ratings(["a\0b"]) == []

@@ -3,11 +3,11 @@
 import contextlib
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import orjson
 from google.protobuf.message import Message
+from msgspec.structs import replace
 
 from gamehall.adapters.npm_package import Answer, NpmPackage, Thrown
 from gamehall.adapters.workers import MAX_PAYLOAD_BYTES, too_large

@@ -72,7 +72,7 @@ class HostedMatch:
                 self._belongings = dict.fromkeys(wanted, b"") | self._belongings
         if ruling.saved:
             self.state = ruling.state
-            self.rows.append(ruling.entry.SerializeToString())
+            self.rows.append(ruling.row)
             self._belongings |= ruling.belongings or {}
         return ruling.saved
 

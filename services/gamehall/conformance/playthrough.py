@@ -1,11 +1,12 @@
 """Random play, as a list of positions for the checks to look at."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import Message
+from msgspec.structs import replace
 
 from gamehall.api.v1.actions_pb2 import Action, PlayerMetaData, Setup
 from gamehall.conformance.verdict import Breach

@@ -1,10 +1,11 @@
 """What an engine's methods receive and return."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from typing import Generic, NamedTuple, TypeVar
 
 from google.protobuf.message import Message
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from gamehall.api.v1.actions_pb2 import Action, Setup
 from gamehall.common.refusal import Refusal, Status
@@ -29,8 +30,7 @@ class LogItem(NamedTuple):
         return self.public if seat is None else self.private.get(seat, self.public)
 
 
-@dataclass(slots=True)
-class GameData(Generic[StateT]):
+class GameData(Struct, Generic[StateT]):
     """A game: its state, and what has come of it.
 
     Each call gets a private copy, which the host throws away if the call raises. Only what

@@ -8,10 +8,11 @@ on that seat's own moves, so no seat can answer a move that lies face down.
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from google.protobuf.message import Message
+from msgspec.structs import replace
 
 from gamehall.common.refusal import Illegal, Refusal
 from gamehall.engine.data import GameData

@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+import msgspec
+
 from gamehall.common.refusal import Unavailable
 from gamehall.store.activity import ActivityLog
 from gamehall.store.custody import Custody
@@ -80,7 +82,7 @@ class Amendment(NamedTuple):
         return bool(self.refunds or self.new_ids)
 
 
-class Write(NamedTuple):
+class Write(msgspec.Struct, frozen=True, gc=False):
     """One command: a new row of the log, and the changes to the snapshot that follow from it."""
 
     match_id: str

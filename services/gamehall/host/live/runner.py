@@ -22,12 +22,12 @@ from gamehall.host.live.faults import Faults
 from gamehall.host.live.uptime import Uptime, recovery
 from gamehall.host.live.watchers import Watchers
 from gamehall.host.match import access, audience
-from gamehall.host.match.referee import Ruling, judge, note_refusal
+from gamehall.host.match.referee import Ruling, judge, note_refusal, ruled_before
 from gamehall.host.match.state import MatchState
 from gamehall.host.match.step import Conditions
 from gamehall.host.match.table import Table
 from gamehall.host.records.history import History, match_restored
-from gamehall.host.rules import consult
+from gamehall.host.rules import rules_failed
 from gamehall.store.base import Amendment, Store, StoreError
 
 log = logging.getLogger(__name__)
@@ -234,7 +234,7 @@ class Runner:
                     if kept is None or await self._commit(kept, key):
                         raise
             else:
-                if await self._commit(ruling, key, amendment) if ruling.saved else checked:
+                if await self._commit(ruling, key, amendment) if ruling.row else checked:
                     return ruling
             checked = True
         raise Unavailable("CONTENTION", "other replicas kept changing the match; try again")
@@ -250,13 +250,17 @@ class Runner:
     ) -> Ruling:
         engine, conditions = self._around.engine, conditions or self._around.uptime.conditions
         try:
-            return await consult(engine, judge, engine, state, command, caller, now, conditions, dry_run)
-        except Refusal as refusal:
-            again = partial(self._judge, state, command, caller, now, dry_run)
-            if (wanted := _belongings_wanted(refusal)) - conditions.belongings.keys():
-                found = dict.fromkeys(wanted, b"") | await self._around.store.belongings(self.match_id, [*wanted])
-                return await again(conditions._replace(belongings={**conditions.belongings, **found}))
-            return await self._faults.get_past(refusal, state, command, now, conditions, again)
+            # As `consult` does, which would add 3% to every move.
+            if engine.blocking:
+                return await asyncio.to_thread(judge, engine, state, command, caller, now, conditions, dry_run)
+            return judge(engine, state, command, caller, now, conditions, dry_run)
+        except Exception as error:
+            refusal = error if isinstance(error, Refusal) else rules_failed(error)
+        again = partial(self._judge, state, command, caller, now, dry_run)
+        if (wanted := _belongings_wanted(refusal)) - conditions.belongings.keys():
+            found = dict.fromkeys(wanted, b"") | await self._around.store.belongings(self.match_id, [*wanted])
+            return await again(conditions._replace(belongings={**conditions.belongings, **found}))
+        return await self._faults.get_past(refusal, state, command, now, conditions, again)
 
     async def _commit(self, ruling: Ruling, key: bytes | None = None, amendment: Amendment | None = None) -> bool:
         """If it lands, tell of it. False if it lost a conflict."""
@@ -267,7 +271,7 @@ class Runner:
         if outcome is True:
             self.state, self.position, self.trusted = ruling.state, position, True
             self._stored_table = ruling.state.table
-            self.watchers.tell(None if ruling.entry.skipped else ruling.told, ruling.state, position)
+            self.watchers.tell(None if ruling.skips_seqs else ruling.told, ruling.state, position)
         else:
             self.trusted = False
             if outcome is False:
@@ -284,12 +288,12 @@ class Runner:
         """A commit failed without saying whether it landed. The log knows."""
         await self._load(must_exist=False)
         rows = await self._around.store.read(self.match_id, position, 1)
-        return bool(rows) and Entry.FromString(rows[0].data) == ruling.entry
+        return bool(rows) and rows[0].data == ruling.row
 
     def _opened_before(self, unopened: MatchState) -> Ruling:
         if self.state.record.creation_hash != unopened.record.creation_hash:
             raise Refusal(Status.ALREADY_EXISTS, "MATCH_EXISTS", f"match {self.match_id} already exists")
-        return Ruling(self.state, Entry())
+        return Ruling(self.state)
 
     async def _first_result(self, command: Command, caller: Caller) -> tuple[bytes | None, Ruling | None]:
         try:
@@ -307,7 +311,7 @@ class Runner:
             return key, None
         if position > self.position:
             await self._load()
-        return key, Ruling(self.state, entry, audience.told_in(entry), saved=True)
+        return key, ruled_before(self.state, entry)
 
     def _owes_recovery(self) -> bool:
         last_outage_ms = self._around.uptime.last_outage_ms
@@ -355,7 +359,7 @@ class Runner:
             await self._recover(clock.now_ms())
             if not self._owes_recovery():
                 break
-        return Ruling(self.state, Entry())
+        return Ruling(self.state)
 
     async def _load(self, *, must_exist: bool = True) -> None:
         store = self._around.store

@@ -33,8 +33,7 @@ class _StreamOutlet:
         self._emptied = asyncio.Event()
         self._revision: int | None = None
 
-    @property
-    def full(self) -> bool:
+    def is_full(self) -> bool:
         return len(self._queue) >= _MAX_QUEUED
 
     async def until_room(self) -> None:

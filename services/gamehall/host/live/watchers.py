@@ -21,8 +21,7 @@ _CATCH_UP_EVENTS = 128
 class Outlet(Protocol):
     """Where one watch's messages go."""
 
-    @property
-    def full(self) -> bool: ...
+    def is_full(self) -> bool: ...
 
     async def until_room(self) -> None: ...
 
@@ -89,7 +88,7 @@ class Watchers:
             for watcher in self.all:
                 body = private.get(watcher.ticket, public)
                 if body is not None and watcher.catching_up is None:
-                    if watcher.outlet.full:
+                    if watcher.outlet.is_full():
                         self._set_aside(watcher)
                     else:
                         watcher.seq += 1
@@ -116,7 +115,7 @@ class Watchers:
                 await watcher.outlet.until_room()
                 async with self._history.turn:
                     # Those whose turn came first may have taken the room.
-                    if watcher.outlet.full:
+                    if watcher.outlet.is_full():
                         continue
                     for seq, body in await self._history.page_in_turn(
                         self._match_id, self._position, watcher.ticket, watcher.seq, _CATCH_UP_EVENTS

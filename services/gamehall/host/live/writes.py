@@ -28,7 +28,7 @@ def write_for(
     amendment: Amendment | None = None,
 ) -> Write:
     """`stored` is the table that the store has already."""
-    state, entry = ruling.state, ruling.entry
+    state = ruling.state
     table, record, listing = state.table, None, None
     kinds: Sequence[int] = ()
     turn_owed: bool | None = (
@@ -38,16 +38,19 @@ def write_for(
     ) or None
     if table is not stored:
         record = table.record.SerializeToString()
-        listing = listing_of(table, just_ended=ruling.ends_match, with_labels=position == 1 or amendment is not None)
-        kinds = happenings(before.table if position > 1 else None, table)
-        turn_owed = turn_owed if table.running else False
+        # A player's first move is noted in the record, but shows in no list.
+        if not (ruling.is_move and stored and table.record.match == stored.record.match):
+            with_labels = position == 1 or amendment is not None
+            listing = listing_of(table, just_ended=ruling.ends_match, with_labels=with_labels)
+            kinds = happenings(before.table if position > 1 else None, table)
+            turn_owed = turn_owed if table.running else False
     progress, wake_ms = state.encode_progress(), state.wake_ms or None
     return Write(
         match_id,
         position,
-        entry.at_ms,
+        ruling.at_ms,
         key,
-        entry.SerializeToString(),
+        ruling.row,
         progress,
         wake_ms,
         record,

@@ -27,7 +27,7 @@ def _with(by_seat: tuple[int, ...], seat: int, ms: int) -> tuple[int, ...]:
 
 def stop_and_start(step: Step) -> None:
     state, now = step.state, step.now
-    table, banks, deadlines = state.table, list(state.banks_ms), list(state.deadlines_ms)
+    table, banks, deadlines = state.table, [*state.banks_ms], [*state.deadlines_ms]
     for seat, deadline in enumerate(deadlines):
         runs = seat in state.awaited and seat not in table.unmanned
         if deadline and (seat in step.movers or not runs):

@@ -104,7 +104,7 @@ def spend(state: MatchState, ticket: int) -> bool:
 
 
 def _spend_or_refuse(step: Step) -> None:
-    if not spend(step.state, step.entry.ticket):
+    if not spend(step.state, step.ticket):
         message = f"the limit is {ALLOWANCE} private moves, and {_REFUND_PER_MOVE} more after each public one"
         raise Refusal(Status.RESOURCE_EXHAUSTED, "TOO_MANY_PRIVATE_MOVES", message)
 

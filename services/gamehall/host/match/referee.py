@@ -16,6 +16,7 @@ from gamehall.host.match import (
     absence,
     access,
     amending,
+    audience,
     clocks,
     conceding,
     endings,
@@ -27,8 +28,8 @@ from gamehall.host.match import (
     timed,
 )
 from gamehall.host.match.audience import Told
-from gamehall.host.match.state import MatchState, serialized_turn
-from gamehall.host.match.step import Conditions, Said, Step, Trust
+from gamehall.host.match.state import SPECTATOR, MatchState, serialized_turn
+from gamehall.host.match.step import Conditions, Said, Step, Trust, begin_step
 from gamehall.host.match.table import Table
 
 _NO_FORMS: Mapping[int, bytes] = {}
@@ -39,17 +40,30 @@ _NO_TRUST = Trust.NONE
 class Ruling(msgspec.Struct, frozen=True, gc=False):
     state: MatchState
     """The match afterwards."""
-    entry: Entry
+    ticket: int = SPECTATOR
+    """The caller's, as the command found it."""
+    revision: int = 0
+    """That ticket's, afterwards."""
     told: Sequence[Told] = ()
-    saved: bool = False
-    """False if there is nothing to store."""
+    row: bytes = b""
+    """The Entry to store, if any. It waits for its commit serialized, so that the next move can reuse its memory."""
+    at_ms: int = 0
+    is_move: bool = False
+    skips_seqs: bool = False
     ends_match: bool = False
     belongings: Mapping[str, bytes] | None = None
     """Those that changed."""
     follow_up: tuple[str, Command] | None = None
     preview: bytes | None = None
     """For an unsaved move whose events may be shown, the mover's view after it."""
-    is_move: bool = False
+
+    @property
+    def saved(self) -> bool:
+        return bool(self.row)
+
+    @property
+    def entry(self) -> Entry:
+        return Entry.FromString(self.row)
 
 
 def judge(
@@ -63,25 +77,28 @@ def judge(
 ) -> Ruling:
     if before.table.invite_only:
         access.require_may_look(before.table, caller, command.invite)
-    step = Step(engine, before, command, caller, now, conditions)
+    step = begin_step(engine, before, command, caller, now, conditions)
     kind: Any = command.WhichOneof("kind")
     if conditions.trust is _NO_TRUST:
         faults.give_up(step, f"its rules fail on {kind}")
     else:
         _COMMANDS[kind](step)
-    if kind == "play":
+    if is_move := kind == "play":
         kept = step.data if step.promised is not None else engine.to_save(step.game())
         if kept is None or dry_run:
             return _unsaved(step, before, shown=kept is None)
         step.data = kept
         moves.count_move(step)
     elif not (step.events or step.must_store or step.entry.actions or step.table() is not before.table):
-        return Ruling(before, step.entry)
+        return Ruling(before, step.ticket, step.revision)
     _settle(step, before)
-    told = _seal(step, before)
+    state, entry, told = step.state, step.entry, _seal(step, before)
+    row, skips_seqs = entry.SerializeToString(), kind == "recover" and entry.skipped > 0
     belongings = _changed_belongings(step.data, conditions) if step.data and step.data.belongings else None
-    ends_match = step.state.table.over and not before.table.over
-    return Ruling(step.state, step.entry, told, True, ends_match, belongings, step.follow_up, None, kind == "play")
+    ends_match = state.table.over and not before.table.over
+    return Ruling(
+        state, step.ticket, step.revision, told, row, now, is_move, skips_seqs, ends_match, belongings, step.follow_up
+    )
 
 
 def note_refusal(before: MatchState, command: Command, caller: Caller, now: int, refusal: Refusal) -> Ruling | None:
@@ -93,7 +110,14 @@ def note_refusal(before: MatchState, command: Command, caller: Caller, now: int,
     failure = Failure(status=refusal.status, code=refusal.code, message=refusal.message, details=refusal.details)
     counts = EventCounts(public=state.public_events, private=state.private_events)
     state.at_ms = max(state.at_ms, now)
-    return Ruling(state, Entry(at_ms=now, command=command, ticket=ticket, counts=counts, refusal=failure), saved=True)
+    entry = Entry(at_ms=now, command=command, ticket=ticket, counts=counts, refusal=failure)
+    return Ruling(state, row=entry.SerializeToString(), at_ms=now)
+
+
+def ruled_before(state: MatchState, entry: Entry) -> Ruling:
+    """For a command that is sent again, what came of it the first time."""
+    revision = audience.revision(entry.counts, entry.ticket) + len([*audience.seen_in(entry, entry.ticket)])
+    return Ruling(state, entry.ticket, revision, audience.told_in(entry), entry.SerializeToString(), entry.at_ms)
 
 
 def _join(step: Step) -> None:
@@ -133,12 +157,12 @@ _COMMANDS: dict[str, Callable[[Step], None]] = {
 
 
 def _unsaved(step: Step, before: MatchState, *, shown: bool) -> Ruling:
-    engine = step.engine
+    engine, revision = step.engine, step.revision
     move = engine.move_type.FromString(step.command.play.move)
     if not (shown or engine.can_preview(before.game(engine, step.now), move)):
-        return Ruling(before, step.entry)
+        return Ruling(before, step.ticket, revision)
     preview = engine.strip_secret(step.game(), step.seat).SerializeToString()
-    return Ruling(before, step.entry, _seal(step, before), preview=preview)
+    return Ruling(before, step.ticket, revision, _seal(step, before), preview=preview)
 
 
 def _settle(step: Step, before: MatchState) -> None:
@@ -150,7 +174,9 @@ def _settle(step: Step, before: MatchState) -> None:
         timed.limit_unattended_play(step)
         table = step.table()
         state.private_events = _of_present_tickets(state.private_events, table)
-    state.awaited = awaited = () if table.over else tuple(filter(table.taken.__contains__, current))
+    if not table.taken.issuperset(current):
+        current = tuple(filter(table.taken.__contains__, current))
+    state.awaited = awaited = () if table.over else current
     for seat in awaited:
         if seat not in before.awaited:
             state.turn_began_ms = now
@@ -175,7 +201,7 @@ def _of_present_tickets(counts: Mapping[int, int], table: Table) -> dict[int, in
     return {ticket: count for ticket, count in counts.items() if ticket in table.tickets}
 
 
-def _read_game(step: Step, data: GameData[Any]) -> Sequence[int]:
+def _read_game(step: Step, data: GameData[Any]) -> tuple[int, ...]:
     """Copy what the host needs out of the game, and give the seats that it waits for.
 
     A value of a wrong type must fail here: once it was stored, the match could not be read.
@@ -186,7 +212,7 @@ def _read_game(step: Step, data: GameData[Any]) -> Sequence[int]:
         state.turn_number, step.movers = index(number), (*step.movers, *state.awaited)
     if step.promised is not None:
         state.log_length = index(data.log_start)
-        return [*map(index, step.promised)]
+        return tuple(map(index, step.promised))
     state.log_length = index(engine.log_length(data))
     state.game_deadline_ms = index(engine.deadline(data) or 0)
     state.scores = [*map(float, engine.scores(data))]
@@ -197,7 +223,7 @@ def _read_game(step: Step, data: GameData[Any]) -> Sequence[int]:
             seat.faction = faction or ""
     if not step.over and engine.ended(data):
         endings.follow_the_rules(step)
-    current = [*map(index, engine.current_player(data))]
+    current = tuple(map(index, engine.current_player(data)))
     if not (step.over or (current and min(current) < len(state.table.tickets))):
         faults.give_up_if_nobody_can_move(step)
     return current
@@ -224,6 +250,7 @@ def _seal(step: Step, before: MatchState) -> list[Told]:
             state.public_events += 1
         else:
             state.private_events = _counted(state.private_events, forms)
+        step.revision += is_public or step.ticket in forms
         told.append((body, forms))
     return told
 

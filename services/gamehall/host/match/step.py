@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import Any, NamedTuple
 
-from msgspec import structs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gamehall.api.v1 import match_pb2 as pb
 from gamehall.api.v1.actions_pb2 import Action
@@ -13,7 +14,7 @@ from gamehall.common.callers import Caller
 from gamehall.common.refusal import Forbidden, Illegal
 from gamehall.engine import AnyEngine, GameData
 from gamehall.host.match import access
-from gamehall.host.match.state import MatchState
+from gamehall.host.match.state import SPECTATOR, MatchState
 from gamehall.host.match.table import Table
 
 MAX_CHAT = 500
@@ -50,56 +51,35 @@ class Conditions(NamedTuple):
     """For other replicas' leases that seem to be kept up, when each last was. It may have been lost since."""
 
 
-class Step:
-    __slots__ = (
-        "_record",
-        "caller",
-        "command",
-        "conditions",
-        "data",
-        "ending",
-        "engine",
-        "entry",
-        "events",
-        "follow_up",
-        "last_public",
-        "movers",
-        "must_store",
-        "now",
-        "promised",
-        "seat",
-        "state",
-    )
-
-    def __init__(
-        self, engine: AnyEngine, before: MatchState, command: Command, caller: Caller, now: int, conditions: Conditions
-    ) -> None:
-        self.engine, self.command, self.caller, self.now, self.conditions = engine, command, caller, now, conditions
-        self.state = structs.replace(before)
-        self._record: MatchRecord | None = None
-        self.seat = seat = before.table.seats.get(caller.player_id)
-        self.entry = entry = Entry()
-        entry.command.CopyFrom(command)
-        entry.at_ms, entry.counts.public = now, before.public_events
-        if seat is not None:
-            entry.ticket = before.table.tickets[seat]
-        if before.private_events:
-            entry.counts.private.update(before.private_events)
-        self.events: list[Event] = []
-        self.last_public = -1
-        """The index of the last event that everyone sees."""
-        self.data: GameData[Any] | None = None
-        """The game, once this command has touched it."""
-        self.promised: tuple[int, ...] | None = None
-        """The game's `next_to_move`, if its last call was a move that set it."""
-        self.movers: Sequence[int] = ()
-        """Seats whose turn was used, and whose clocks start again."""
-        self.ending = pb.END_REASON_PLAYED_OUT
-        """Why the match ends, if the rules turn out to have ended it."""
-        self.must_store = False
-        """It is to be stored even if it tells nobody anything."""
-        self.follow_up: tuple[str, Command] | None = None
-        """A command for another match, once this one has landed."""
+class Step(Struct, gc=False):
+    engine: AnyEngine
+    command: Command
+    caller: Caller
+    now: int
+    conditions: Conditions
+    state: MatchState
+    entry: Entry
+    seat: int | None
+    ticket: int
+    """The caller's, like `seat`, as the command found it."""
+    revision: int
+    """That ticket's."""
+    events: list[Event] = []
+    last_public: int = -1
+    """The index of the last event that everyone sees."""
+    data: GameData[Any] | None = None
+    """The game, once this command has touched it."""
+    promised: tuple[int, ...] | None = None
+    """The game's `next_to_move`, if its last call was a move that set it."""
+    movers: Sequence[int] = ()
+    """Seats whose turn was used, and whose clocks start again."""
+    ending: pb.EndReason.ValueType = pb.END_REASON_PLAYED_OUT
+    """Why the match ends, if the rules turn out to have ended it."""
+    must_store: bool = False
+    """It is to be stored even if it tells nobody anything."""
+    follow_up: tuple[str, Command] | None = None
+    """A command for another match, once this one has landed."""
+    _record: MatchRecord | None = None
 
     @property
     def record(self) -> MatchRecord:
@@ -224,3 +204,16 @@ class Step:
             place = 1 + max(seat.departure for seat in seats)
             for number in numbers:
                 seats[number].departure = seats[number].departure or place
+
+
+def begin_step(
+    engine: AnyEngine, before: MatchState, command: Command, caller: Caller, now: int, conditions: Conditions
+) -> Step:
+    seat = before.table.seats.get(caller.player_id)
+    ticket = SPECTATOR if seat is None else before.table.tickets[seat]
+    entry = Entry()
+    entry.command.CopyFrom(command)
+    entry.at_ms, entry.ticket, entry.counts.public = now, ticket, before.public_events
+    if before.private_events:
+        entry.counts.private.update(before.private_events)
+    return Step(engine, command, caller, now, conditions, replace(before), entry, seat, ticket, before.revision(ticket))

@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Iterator
-from functools import partial
 
 from gamehall.api.v1.link_pb2 import (
     REPLY_KIND_EVENT,
@@ -22,6 +21,7 @@ from gamehall.host import metrics
 from gamehall.host.live.hall import Hall
 from gamehall.host.live.watching import Watch
 from gamehall.host.rpc.methods import MAX_OPEN_CALLS, Methods, overloaded
+from gamehall.host.rpc.plays import Answer
 
 # With this many batches unsent, watchers are set aside to catch up from the store.
 _MAX_BACKLOG = 4
@@ -102,7 +102,7 @@ class Link:
                 self.answer(call_id, overloaded())
             else:
                 self._open_calls += 1
-                self._methods.call(method, request, role, partial(self._answer_call, call_id), origin, traceparent)
+                self._methods.call(method, request, role, self._answer_to(call_id), origin, traceparent)
             effort += 1 if method == "Play" else 16
             if effort >= _SLICE:
                 effort = 0
@@ -137,14 +137,17 @@ class Link:
         if found := self._watches.pop(call_id, None):
             found[0].close(disconnect=disconnect, cut=cut)
 
-    def _answer_call(self, call_id: int, result: bytes | Refusal) -> None:
-        self._open_calls -= 1
-        if isinstance(result, Refusal):
-            self.answer(call_id, result)
-        elif len(result) > _LARGE_ANSWER_BYTES and len(self.outbox.batches) >= _TIGHT_BACKLOG:
-            self.answer(call_id, overloaded())
-        else:
-            self.outbox.add(len(result), (REPLY_KIND_RESPONSE, call_id, 0, result))
+    def _answer_to(self, call_id: int) -> Answer:
+        def answer(result: bytes | Refusal) -> None:
+            self._open_calls -= 1
+            if isinstance(result, Refusal):
+                self.answer(call_id, result)
+            elif len(result) > _LARGE_ANSWER_BYTES and len(self.outbox.batches) >= _TIGHT_BACKLOG:
+                self.answer(call_id, overloaded())
+            else:
+                self.outbox.add(len(result), (REPLY_KIND_RESPONSE, call_id, 0, result))
+
+        return answer
 
     def answer(self, call_id: int, result: bytes | Refusal) -> None:
         kind = REPLY_KIND_RESPONSE
@@ -170,21 +173,19 @@ def _serialize(replies: Batch, received: bool) -> bytes:
 
 
 class _LinkOutlet:
-    __slots__ = ("_id", "_link", "_resumed", "send")
+    __slots__ = ("_id", "_link", "_resumed")
 
     def __init__(self, link: Link, call_id: int) -> None:
         self._link = link
         self._id = call_id
         self._resumed: asyncio.Event | None = None
-        self.send = partial(link.outbox.add_shared, REPLY_KIND_EVENT, call_id)
 
     def set_paused(self, paused: bool) -> None:
         if self._resumed:
             self._resumed.set()
         self._resumed = asyncio.Event() if paused else None
 
-    @property
-    def full(self) -> bool:
+    def is_full(self) -> bool:
         return self._resumed is not None or len(self._link.outbox.batches) >= _MAX_BACKLOG
 
     async def until_room(self) -> None:
@@ -194,6 +195,9 @@ class _LinkOutlet:
 
     def begin(self, response: bytes) -> None:
         self._link.answer(self._id, response)
+
+    def send(self, seq: int, body: bytes) -> None:
+        self._link.outbox.add_shared(REPLY_KIND_EVENT, self._id, seq, body)
 
     def fail(self, refusal: Refusal) -> None:
         self._link.answer(self._id, refusal)

@@ -21,7 +21,7 @@ from gamehall.host.match.state import MatchState
 from gamehall.host.match.step import MAX_CHAT
 from gamehall.host.records.history import require_not_ahead
 from gamehall.host.records.replay import Replays
-from gamehall.host.rpc.plays import MAX_MOVE_BYTES, MAX_MOVE_ID, play_response
+from gamehall.host.rpc.plays import MAX_MOVE_BYTES, MAX_MOVE_ID
 from gamehall.store.base import Shelf
 
 _SHELVES = {
@@ -133,7 +133,7 @@ class MatchApi:
         if caller.player_id and not self._hall.settings.chat:
             raise Forbidden("CHAT_OFF", "chat is turned off in this hall")
         ruling = await self._run(request, caller, chat=required(clean_text(request.text, "text", MAX_CHAT), "text"))
-        return rpc.SendChatResponse(revision=play_response(ruling, omit_events=True).revision)
+        return rpc.SendChatResponse(revision=ruling.revision)
 
     async def update_player(self, request: rpc.UpdatePlayerRequest, caller: Caller) -> rpc.UpdatePlayerResponse:
         if request.settings.ByteSize() > MAX_MOVE_BYTES:

@@ -31,7 +31,7 @@ from gamehall.host.rpc.board_api import BoardApi
 from gamehall.host.rpc.description import describe
 from gamehall.host.rpc.engine_api import ENGINE_SERVICE, EngineApi, snake_case
 from gamehall.host.rpc.match_api import MatchApi
-from gamehall.host.rpc.plays import Answer, play
+from gamehall.host.rpc.plays import Answer, Plays
 from gamehall.host.rpc.procedures import HostedMatches
 from gamehall.host.rpc.setup_api import SETUP_SERVICE, SetupApi
 from gamehall.host.rules import consult
@@ -60,7 +60,7 @@ class Methods:
     def __init__(self, hall: Hall, table: RpcTable = GAME_RPCS) -> None:
         self._hall = hall
         self._request_types: dict[str, type[Message]] = {}
-        self._unary: dict[str, Callable[[Any, Caller, Answer], None]] = {"Play": partial(play, hall)}
+        self._unary: dict[str, Callable[[Any, Caller, Answer], None]] = {"Play": Plays(hall).play}
         self._streams: dict[str, Handler] = {"Watch": partial(watch_stream, hall, lease=secrets.token_hex(8))}
         self._calculating = asyncio.Lock()
         self._open_calls = 0

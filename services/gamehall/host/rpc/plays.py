@@ -1,7 +1,7 @@
 """The Play method. Its match answers it through a callback, which spares every move a task of its own."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache
 
 from gamehall.api.v1.match_service_pb2 import PlayRequest, PlayResponse
 from gamehall.api.v1.stored_pb2 import Command
@@ -19,9 +19,23 @@ MAX_MOVE_ID = 64
 Answer = Callable[[bytes | Refusal], None]
 
 
-def play(hall: Hall, request: PlayRequest, caller: Caller, answer: Answer) -> None:
-    job = Job(play_command(request, caller), caller, partial(_done, answer, request.omit_events), request.dry_run)
-    hall.runner(request.match_id).submit(job)
+class Plays:
+    def __init__(self, hall: Hall) -> None:
+        self._hall = hall
+
+    def play(self, request: PlayRequest, caller: Caller, answer: Answer) -> None:
+        omit_events = request.omit_events
+
+        def done(result: Ruling | Refusal) -> None:
+            if isinstance(result, Refusal):
+                answer(result)
+            elif omit_events and result.row:
+                answer(_revision_alone(result.revision))
+            else:
+                answer(play_response(result).SerializeToString())
+
+        job = Job(play_command(request, caller), caller, done, request.dry_run)
+        self._hall.runner(request.match_id).submit(job)
 
 
 def play_command(request: PlayRequest, caller: Caller) -> Command:
@@ -39,24 +53,14 @@ def play_command(request: PlayRequest, caller: Caller) -> Command:
     return command
 
 
-def play_response(ruling: Ruling, omit_events: bool = False) -> PlayResponse:
-    entry, response = ruling.entry, PlayResponse()
-    ticket = entry.ticket
-    revision = audience.revision(entry.counts, ticket)
-    for public, private in ruling.told:
-        if (body := private.get(ticket, public)) is None:
-            continue
-        if not ruling.saved:
-            response.events.append(audience.numbered(0, body))
-            continue
-        revision += 1
-        if not omit_events:
-            response.events.append(audience.numbered(revision, body))
-    response.revision = revision
-    if not ruling.saved:
-        response.MergeFrom(PlayResponse(unsaved=True, view=ruling.preview))
+def play_response(ruling: Ruling) -> PlayResponse:
+    response = PlayResponse(revision=ruling.revision, unsaved=not ruling.saved, view=ruling.preview)
+    seen = [body for public, private in ruling.told if (body := private.get(ruling.ticket, public)) is not None]
+    for seq, body in enumerate(seen, start=ruling.revision - len(seen) + 1):
+        response.events.append(audience.numbered(seq if ruling.saved else 0, body))
     return response
 
 
-def _done(answer: Answer, omit_events: bool, result: Ruling | Refusal) -> None:
-    answer(result if isinstance(result, Refusal) else play_response(result, omit_events).SerializeToString())
+@lru_cache(maxsize=1024)
+def _revision_alone(revision: int) -> bytes:
+    return PlayResponse(revision=revision).SerializeToString()

@@ -5,6 +5,7 @@ from operator import itemgetter
 
 import asyncpg
 import orjson
+from msgspec.structs import astuple
 
 from gamehall.store.base import StoreError, Write, only_moves
 from gamehall.store.postgres.connections import Pool
@@ -150,7 +151,7 @@ async def _losers(
     if not writes:
         return set()
     # In order of id, so that two replicas' batches lock their matches in the same order.
-    columns = zip(*sorted(writes, key=_MATCH_ID), strict=True)
+    columns = zip(*sorted(map(astuple, writes), key=_MATCH_ID), strict=True)
     ids, positions, times, keys, entries, progress, wakes, _, _, _, turns, _, _, amendments = columns
     if len(set(ids)) != len(writes):
         # The statement could not say which of the two had landed.

@@ -139,10 +139,11 @@ def _insert(db: sqlite3.Connection, writes: Sequence[Write]) -> None:
 
 def _append(db: sqlite3.Connection, writes: Sequence[Write]) -> None:
     values: list[object] = []
-    for match_id, position, at_ms, move_key, entry, progress, wake_ms, _, _, _, turn_owed, _, _, _ in writes:
+    for each in writes:
         # sqlite3 binds a bytearray or an int at once, but looks for an adapter for bytes or None.
-        key, wake = move_key and bytearray(move_key), -1 if wake_ms is None else wake_ms
-        values += (match_id, position, at_ms, key, bytearray(entry), bytearray(progress), wake, 1 if turn_owed else 0)
+        key, wake_ms = each.move_key and bytearray(each.move_key), -1 if each.wake_ms is None else each.wake_ms
+        entry, progress, turn_owed = bytearray(each.entry), bytearray(each.progress), 1 if each.turn_owed else 0
+        values += (each.match_id, each.position, each.at_ms, key, entry, progress, wake_ms, turn_owed)
     db.execute(_append_statement(len(writes)), values)
 
 
