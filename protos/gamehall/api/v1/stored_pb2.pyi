@@ -978,3 +978,55 @@ class Entry(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Entry: _TypeAlias = Entry  # noqa: Y015
+
+@_typing.final
+class EntryParts(_message.Message):
+    """An Entry as the referee writes it, the same on the wire. Serializing a command costs less than copying it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AT_MS_FIELD_NUMBER: _builtins.int
+    COMMAND_FIELD_NUMBER: _builtins.int
+    TICKET_FIELD_NUMBER: _builtins.int
+    COUNTS_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    ACTIONS_FIELD_NUMBER: _builtins.int
+    SKIPPED_FIELD_NUMBER: _builtins.int
+    at_ms: _builtins.int
+    """As in Entry."""
+    command: _builtins.bytes
+    """A Command."""
+    ticket: _builtins.int
+    """As in Entry."""
+    skipped: _builtins.int
+    """As in Entry."""
+    @_builtins.property
+    def counts(self) -> Global___EventCounts:
+        """As in Entry."""
+
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredEvent]:
+        """As in Entry."""
+
+    @_builtins.property
+    def actions(self) -> _containers.RepeatedCompositeFieldContainer[_actions_pb2.Action]:
+        """As in Entry."""
+
+    def __init__(
+        self,
+        *,
+        at_ms: _builtins.int = ...,
+        command: _builtins.bytes = ...,
+        ticket: _builtins.int = ...,
+        counts: Global___EventCounts | None = ...,
+        events: _abc.Iterable[Global___StoredEvent] | None = ...,
+        actions: _abc.Iterable[_actions_pb2.Action] | None = ...,
+        skipped: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "at_ms", b"at_ms", "command", b"command", "counts", b"counts", "events", b"events", "skipped", b"skipped", "ticket", b"ticket"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EntryParts: _TypeAlias = EntryParts  # noqa: Y015

@@ -17,6 +17,7 @@ from gamehall.engine import AnyEngine
 from gamehall.host import metrics
 from gamehall.host.live.bots import Bots
 from gamehall.host.live.committer import Committer
+from gamehall.host.live.instant import Instant
 from gamehall.host.live.quotas import Quotas
 from gamehall.host.live.runner import Runner, Surroundings
 from gamehall.host.live.timers import Timers
@@ -55,6 +56,7 @@ class Hall:
             store,
             self.committer,
             self.uptime,
+            Instant(),
             self.history,
             self.tasks,
             self.timers.arm,

@@ -19,6 +19,7 @@ from gamehall.engine.data import BELONGINGS_NEEDED
 from gamehall.host.live import repeats, writes
 from gamehall.host.live.committer import Committer
 from gamehall.host.live.faults import Faults
+from gamehall.host.live.instant import Instant
 from gamehall.host.live.uptime import Uptime, recovery
 from gamehall.host.live.watchers import Watchers
 from gamehall.host.match import access, audience
@@ -67,6 +68,7 @@ class Surroundings(msgspec.Struct, frozen=True):
     store: Store
     committer: Committer
     uptime: Uptime
+    instant: Instant
     history: History
     tasks: Tasks
     changed: Callable[["Runner"], None]
@@ -212,7 +214,7 @@ class Runner:
                 await self._load(must_exist=job.unopened is None)
             if job.unopened is not None and (self.position or self._deleted):
                 return self._opened_before(job.unopened)
-            self.last_used_ms = now = clock.now_ms()
+            self.last_used_ms = now = self._around.instant.now_ms()
             if clock.monotonic() > uptime.current_until or 0 < self.state.due_ms <= now or self._owes_recovery():
                 now = await self._do_what_is_owed(with_deadlines=command is not TICK)
             if checked and command.move_id:

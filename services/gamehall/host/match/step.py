@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from gamehall.api.v1 import match_pb2 as pb
 from gamehall.api.v1.actions_pb2 import Action
-from gamehall.api.v1.stored_pb2 import Command, Entry, MatchRecord
+from gamehall.api.v1.stored_pb2 import Command, EntryParts, MatchRecord
 from gamehall.common.callers import Caller
 from gamehall.common.refusal import Forbidden, Illegal
 from gamehall.engine import AnyEngine, GameData
@@ -58,7 +58,7 @@ class Step(Struct, gc=False):
     now: int
     conditions: Conditions
     state: MatchState
-    entry: Entry
+    entry: EntryParts
     seat: int | None
     ticket: int
     """The caller's, like `seat`, as the command found it."""
@@ -211,8 +211,8 @@ def begin_step(
 ) -> Step:
     seat = before.table.seats.get(caller.player_id)
     ticket = SPECTATOR if seat is None else before.table.tickets[seat]
-    entry = Entry()
-    entry.command.CopyFrom(command)
+    entry = EntryParts()
+    entry.command = command.SerializeToString()
     entry.at_ms, entry.ticket, entry.counts.public = now, ticket, before.public_events
     if before.private_events:
         entry.counts.private.update(before.private_events)
