@@ -1,7 +1,7 @@
 """What an engine's methods receive and return."""
 
 from collections.abc import Mapping
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from google.protobuf.message import Message
 from msgspec import Struct, field
@@ -19,7 +19,7 @@ BELONGINGS_NEEDED = "BELONGINGS_NEEDED"
 _NOBODY: Mapping[int, Message] = {}
 
 
-class LogItem(NamedTuple):
+class LogItem(Struct, frozen=True, gc=False):
     """One event in each of its forms. Its audiences are fixed when it happens."""
 
     public: Message | None

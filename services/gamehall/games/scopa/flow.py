@@ -54,8 +54,8 @@ def win(data: Data, winner: pb.Winner) -> None:
 
 
 def _call_next_player(data: Data) -> None:
-    public, private = data.log[-1]
-    for event in (public, *private.values()):
+    last = data.log[-1]
+    for event in (last.public, *last.private.values()):
         assert isinstance(event, pb.Event)
         event.infos.add(waiting=data.state.turn)
 

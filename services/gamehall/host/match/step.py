@@ -162,8 +162,8 @@ class Step(Struct, gc=False):
         if self.promised is None:
             lines, data = self.engine.messages(data)
         self.data = data
-        for public, private in data.log:
-            forms = self._by_ticket(private) if private else _NO_FORMS
+        for item in data.log:
+            public, forms = item.public, self._by_ticket(item.private) if item.private else _NO_FORMS
             if public is None:
                 self.events.append((False, None, forms))
             else:

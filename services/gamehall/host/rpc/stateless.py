@@ -4,6 +4,7 @@ import json
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
+from msgspec.structs import astuple
 
 from gamehall.api.v1 import engine_service_pb2 as rpc
 from gamehall.api.v1.actions_pb2 import Action, Setup
@@ -101,7 +102,7 @@ class CarriedGame:
         packed.belongings.clear()
         packed.belongings.update({player: kept for player, kept in data.belongings.items() if kept})
         packed.actions.extend(data.actions)
-        for public, private in data.log:
+        for public, private in map(astuple, data.log):
             packed.log.add(
                 public=None if public is None else public.SerializeToString(deterministic=True),
                 private={seat: event.SerializeToString(deterministic=True) for seat, event in private.items()},
@@ -147,7 +148,7 @@ class CarriedGame:
                 seat.view.CopyFrom(write_payload(engine.strip_secret(data, number), as_json))
                 seat.legal_moves.extend(write_payload(move, as_json) for move in engine.legal_moves(data, number))
                 seat.settings.update(engine.player_settings(data, number))
-        for public, private in data.log:
+        for public, private in map(astuple, data.log):
             overview.new_log.add(
                 public=None if public is None else write_payload(public, as_json),
                 private={seat: write_payload(event, as_json) for seat, event in private.items()},

@@ -155,9 +155,9 @@ class _Rerun:
     def _adopt(self, data: GameData[Any]) -> Iterator[Forms]:
         _, data = self._engine.messages(data)
         self._data = data.carried()
-        for public, private in data.log:
-            forms = {str(seat): event for seat, event in private.items() if seat in self._occupied}
-            if public is not None:
-                forms["public"] = public
+        for item in data.log:
+            forms = {str(seat): event for seat, event in item.private.items() if seat in self._occupied}
+            if item.public is not None:
+                forms["public"] = item.public
             if forms:
                 yield forms

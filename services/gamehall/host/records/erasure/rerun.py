@@ -104,8 +104,8 @@ class _Attempt:
         of_the_game = [event for event, form in stored if form.HasField("game")]
         spoken = [(event, form) for event, form in stored if form.notice.HasField("chat")]
         _require((len(of_the_game), len(spoken)) == (len(items), len(lines)))
-        for event, (public, private) in zip(of_the_game, items, strict=True):
-            forms = {tickets[seat]: form for seat, form in private.items() if seat < len(tickets)}
+        for event, item in zip(of_the_game, items, strict=True):
+            public, forms = item.public, {tickets[n]: form for n, form in item.private.items() if n < len(tickets)}
             _require((event.HasField("public"), set(event.private)) == (public is not None, set(forms)))
             if public is not None:
                 event.public = self._with_event(event.public, public)
