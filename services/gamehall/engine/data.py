@@ -30,7 +30,7 @@ class LogItem(Struct, frozen=True, gc=False):
         return self.public if seat is None else self.private.get(seat, self.public)
 
 
-class GameData(Struct, Generic[StateT]):
+class GameData(Struct, Generic[StateT], gc=False):
     """A game: its state, and what has come of it.
 
     Each call gets a private copy, which the host throws away if the call raises. Only what

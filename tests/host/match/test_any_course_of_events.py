@@ -112,7 +112,7 @@ class Course(Refereed):
         if self.result or state.table.over:
             result = (match.status, match.end_reason, list(match.rankings), match.unrated, match.ended_ms)
             assert self.result in (None, result)
-            assert (state.awaited, state.wake_ms) == ((), 0)
+            assert (state.awaited, state.wake_ms()) == ((), 0)
             if not self.result:
                 self.check_result(match)
             self.result = result

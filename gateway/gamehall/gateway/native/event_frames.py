@@ -37,12 +37,12 @@ class EventFrames:
     def _print(self, body: bytes) -> dict[str, Any]:
         parts = EventParts.FromString(body)
         event = {"seq": 0, "atMs": str(parts.at_ms)}
-        if parts.HasField("game"):
-            event["game"] = self._game_events[parts.game]
+        if (game := parts.game) or parts.HasField("game"):
+            event["game"] = self._game_events[game]
         if parts.HasField("notice"):
             event["notice"] = to_json(self._notice_type.FromString(parts.notice))
-        if parts.HasField("turn"):
-            event["turn"] = self._turns[parts.turn]
+        if (turn := parts.turn) or parts.HasField("turn"):
+            event["turn"] = self._turns[turn]
         return event
 
 

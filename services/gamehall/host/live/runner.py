@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 
 MAX_QUEUE = 1024
 TICK = Command(tick=Empty())
-_MAX_ROUNDS = 50
+_ROUNDS = range(50)
 _MAX_TICKS_BEFORE_COMMAND = 64
 _MAX_ROWS_TO_RELAY = 64
 _NO_MATCH = MatchState(table=Table(MatchRecord()))
@@ -46,7 +46,7 @@ Amender = Callable[[Ruling], Awaitable[tuple[Ruling, Amendment]]]
 """Works out what a ruling changes of the past. No other command comes between that and the commit."""
 
 
-class Job(msgspec.Struct, frozen=True):
+class Job(msgspec.Struct, frozen=True, gc=False):
     command: Command | None
     """None only brings the match up to date."""
     caller: Caller
@@ -209,7 +209,7 @@ class Runner:
         uptime, caller = self._around.uptime, job.caller
         key = writes.move_key(command.player_id, command.move_id)
         checked = job.dry_run or not self.trusted
-        for _ in range(_MAX_ROUNDS):
+        for _ in _ROUNDS:
             if checked:
                 await self._load(must_exist=job.unopened is None)
             if job.unopened is not None and (self.position or self._deleted):
@@ -353,7 +353,7 @@ class Runner:
             self._recovered_to_ms, self._gone_back = until_ms, False
 
     async def _refresh(self) -> Ruling:
-        for _ in range(_MAX_ROUNDS):
+        for _ in _ROUNDS:
             await self._load()
             # One that is over has no clock, and makes its seqs jump only when it has something new to say.
             if self.state.table.over or not self._owes_recovery():

@@ -44,7 +44,7 @@ def write_for(
             listing = listing_of(table, just_ended=ruling.ends_match, with_labels=with_labels)
             kinds = happenings(before.table if position > 1 else None, table)
             turn_owed = turn_owed if table.running else False
-    progress, wake_ms = state.encode_progress(), state.wake_ms or None
+    progress, wake_ms = state.encode_progress(), state.wake_ms() or None
     return Write(
         match_id,
         position,

@@ -88,9 +88,8 @@ def next_due(state: MatchState) -> int:
     table = state.table
     if table.over:
         return 0
-    clocks = run_out_at(state) if table.spared else state.deadlines_ms
-    due, expires_ms = state.game_deadline_ms, table.idle_ms and expiry(state)
-    for when in (*clocks, expires_ms, table.closes_ms, table.held_until_ms):
+    due, clocks = state.game_deadline_ms, tuple(run_out_at(state)) if table.spared else state.deadlines_ms
+    for when in clocks + (table.idle_ms and expiry(state), table.closes_ms, table.held_until_ms):
         if when and (when < due or not due):
             due = when
     return due

@@ -28,7 +28,6 @@ class MatchState(Progress, kw_only=True):
     def record(self) -> MatchRecord:
         return self.table.record
 
-    @property
     def wake_ms(self) -> int:
         """When it next needs attention, or 0."""
         due, bot_due = self.due_ms, self.bot_due_ms

@@ -74,7 +74,7 @@ class AdminApi:
             options_json=_json(hall.engine.options_type.FromString(state.record.match.options)),
             chat=lines.lines,
             earlier_chat_token=lines.next_page_token,
-            due_ms=state.wake_ms,
+            due_ms=state.wake_ms(),
             now_ms=now,
         )
         for number, (seat, own) in enumerate(zip(state.record.match.seats, state.record.seats, strict=True)):
