@@ -8,11 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gamehall.api.v1 import match_pb2 as pb
-from gamehall.api.v1.actions_pb2 import Action
 from gamehall.api.v1.stored_pb2 import Command, EntryParts, MatchRecord
 from gamehall.common.callers import Caller
 from gamehall.common.refusal import Forbidden, Illegal
 from gamehall.engine import AnyEngine, GameData
+from gamehall.engine.contract import decode
 from gamehall.host.match import access
 from gamehall.host.match.state import SPECTATOR, MatchState
 from gamehall.host.match.table import Table
@@ -142,18 +142,14 @@ class Step(Struct, gc=False):
         if self.conditions.trust is Trust.SPARED and not fields.keys().isdisjoint(("drop_player", "close", "postpone")):
             self.game()
             return
-        self._perform(self.entry.actions.add(**fields), is_move="move" in fields)
+        self.promised = None
+        self.adopt(self.engine.perform(self.game(), self.entry.actions.add(at_ms=self.now, **fields)))
 
     def move(self, seat: int, move: bytes) -> None:
-        action = self.entry.actions.add()
-        action.seat, action.move = seat, move
-        self._perform(action, is_move=True)
-
-    def _perform(self, action: Action, *, is_move: bool) -> None:
-        action.at_ms = self.now
-        data = self.engine.perform(self.game(), action)
-        self.promised = data.next_to_move if is_move and not (data.chat or data.unsaved) else None
-        data.next_to_move = None
+        engine, action = self.engine, self.entry.actions.add()
+        action.at_ms, action.seat, action.move = self.now, seat, move
+        data = engine.move(self.game(), decode(engine.move_type, move, "move"), seat)
+        self.promised = None if data.chat or data.unsaved else data.next_to_move
         self.adopt(data)
 
     def adopt(self, data: GameData[Any]) -> None:
@@ -161,7 +157,7 @@ class Step(Struct, gc=False):
         lines: Sequence[str] = ()
         if self.promised is None:
             lines, data = self.engine.messages(data)
-        self.data = data
+        self.data, data.next_to_move = data, None
         for item in data.log:
             public, forms = item.public, self._by_ticket(item.private) if item.private else _NO_FORMS
             if public is None:
