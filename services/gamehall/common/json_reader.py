@@ -39,6 +39,7 @@ _INTEGER_RANGES = {
     FieldDescriptor.CPPTYPE_UINT64: (0, 2**64 - 1),
 }
 
+_LONGEST_KEPT_BYTES, _MOST_KEPT = 96, 1024
 _TAKE_NULL = ("google.protobuf.Value", NULL_VALUE)
 _READY_TYPES: dict[int, type] = {FieldDescriptor.TYPE_STRING: str, FieldDescriptor.TYPE_BOOL: bool}
 
@@ -147,10 +148,28 @@ def _reader(descriptor: Descriptor) -> Read:
         ready_type = None if each.is_repeated else _READY_TYPES.get(each.type)
         kind = each.message_type or each.enum_type
         takes_null = not each.is_repeated and kind is not None and kind.full_name in _TAKE_NULL
-        entry = _Field(each.name, each.json_name, _field_reader(each), ready_type, rivals, takes_null)
+        read = _remembering(_field_reader(each)) if each.name == "move" else _field_reader(each)
+        entry = _Field(each.name, each.json_name, read, ready_type, rivals, takes_null)
         fields.setdefault(folded(each.name), entry)
         fields[each.name] = fields[each.json_name] = entry
     return read_message
+
+
+def _remembering(read: Read) -> Read:
+    """A game has few short moves, so each is read once."""
+    kept: dict[bytes, Any] = {}
+
+    def read_move(value: object) -> Any:
+        if (known := kept.get(text := orjson.dumps(value))) is None:
+            known = read(value)
+            if len(text) <= _LONGEST_KEPT_BYTES:
+                if len(kept) >= _MOST_KEPT:
+                    kept.clear()
+                # Copied, since orjson's result keeps the whole of its buffer.
+                kept[bytes(memoryview(text))] = known
+        return known
+
+    return read_move
 
 
 def _field_reader(field: FieldDescriptor) -> Read:

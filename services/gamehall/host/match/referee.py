@@ -8,7 +8,7 @@ import msgspec
 
 from gamehall.api.v1 import match_pb2 as pb
 from gamehall.api.v1.link_pb2 import EventParts, Failure
-from gamehall.api.v1.stored_pb2 import Command, Entry, EventCounts
+from gamehall.api.v1.stored_pb2 import Command, Entry, EntryParts, EventCounts
 from gamehall.common.callers import Caller
 from gamehall.common.refusal import Refusal, Status
 from gamehall.engine import AnyEngine, GameData
@@ -35,6 +35,9 @@ from gamehall.host.match.table import Table
 _NO_FORMS: Mapping[int, bytes] = {}
 _USUAL = Conditions()
 _NO_TRUST = Trust.NONE
+# A message looks for a name among its fields before its methods, which costs half as much as the call itself.
+_which_of = Command.WhichOneof
+_serialize_entry, _serialize_event = EntryParts.SerializeToString, EventParts.SerializeToString
 
 
 class Ruling(msgspec.Struct, frozen=True, gc=False):
@@ -78,7 +81,7 @@ def judge(
     if before.table.invite_only:
         access.require_may_look(before.table, caller, command.invite)
     step = begin_step(engine, before, command, caller, now, conditions)
-    kind: Any = command.WhichOneof("kind")
+    kind: Any = _which_of(command, "kind")
     if conditions.trust is _NO_TRUST:
         faults.give_up(step, f"its rules fail on {kind}")
     else:
@@ -93,7 +96,7 @@ def judge(
         return Ruling(before, step.ticket, step.revision)
     _settle(step, before)
     state, entry, told = step.state, step.entry, _seal(step, before)
-    row, skips_seqs = entry.SerializeToString(), kind == "recover" and entry.skipped > 0
+    row, skips_seqs = _serialize_entry(entry), kind == "recover" and entry.skipped > 0
     belongings = _changed_belongings(step.data, conditions) if step.data and step.data.belongings else None
     ends_match = state.table.over and not before.table.over
     return Ruling(
@@ -277,7 +280,7 @@ def _body(said: Said, now: int, turn: bytes | None) -> bytes:
         event.notice = said.SerializeToString()
     if turn is not None:
         event.turn = turn
-    return event.SerializeToString()
+    return _serialize_event(event)
 
 
 def _changed_belongings(data: GameData[Any], conditions: Conditions) -> dict[str, bytes]:
