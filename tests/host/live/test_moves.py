@@ -5,6 +5,8 @@ import asyncio
 import grpc
 import pytest
 
+from gamehall.api.v1.stored_pb2 import Entry, EntryParts
+from gamehall.host.live.instant import Instant
 from gamehall.store.base import StoreError
 from gamehall.store.sqlite.store import SqliteStore
 from tests.host.tally import Tally, say
@@ -30,6 +32,37 @@ async def test_a_repeated_move_id_gives_the_first_result_also_after_a_restart(se
         with refused("MOVE_ID_REUSED", grpc.StatusCode.ALREADY_EXISTS):
             await backend.play(match_id, "ann", say("shout other"), move_id="m")
         assert await total(backend, match_id) == 2
+
+
+@pytest.mark.parametrize("move", ["add", "note to self", "alarm 100000"])
+async def test_an_answer_gives_the_movers_own_revision_with_or_without_its_events(backend, move):
+    match_id = await backend.create("ann", "bob")
+    await backend.play(match_id, "bob", say("note unseen by ann"))
+    before = await backend.play(match_id, "ann", say("note first"))
+    bare = await backend.play(match_id, "ann", say(move), move_id="m", omit_events=True)
+    assert (bare.revision, list(bare.events), bare.unsaved) == (
+        (await backend.view(match_id, "ann")).revision,
+        [],
+        False,
+    )
+    await backend.play(match_id, "ann", say("note later"))
+    assert await backend.play(match_id, "ann", say(move), move_id="m", omit_events=True) == bare
+    whole = await backend.play(match_id, "ann", say(move), move_id="m")
+    assert [event.seq for event in whole.events] == [*range(before.revision + 1, bare.revision + 1)]
+
+
+def test_an_entry_is_written_with_the_numbers_that_it_is_read_by():
+    written, read = ({each.name: each.number for each in kind.DESCRIPTOR.fields} for kind in (EntryParts, Entry))
+    assert written.items() < read.items()
+
+
+async def test_an_instant_lasts_for_one_turn_of_the_loop(clock):
+    instant, first = Instant(), clock.now_ms
+    assert instant.now_ms() == first
+    clock.advance(1)
+    assert instant.now_ms() == first
+    await asyncio.sleep(0)
+    assert instant.now_ms() == first + 1000
 
 
 async def test_moves_sent_at_once_each_land_once_and_in_one_order(backend):

@@ -92,6 +92,26 @@ async def test_turns_are_merged_to_one_a_second_and_the_last_outlives_a_restart(
         assert await game.hall.store.activity.tell_turns(clock.now_ms + 5000, 0) == last.number
 
 
+async def test_a_game_that_has_stood_idle_tells_of_a_move_and_of_a_deletion(site, clock):
+    async def stand_idle():
+        clock.advance(2)
+        # Long enough for it to find that nothing more is owed.
+        await asyncio.sleep(0.7)
+
+    async with site.run() as game:
+        reader = game.follow()
+        await game.create("ann", "bob", match_id="m")
+        await reader.until("TURN")
+        await stand_idle()
+        await game.play("m", "ann", say("add"))
+        assert (await reader.until("TURN"))[-1].summary.match.turn.seats == [1]
+        await game.Resign(match_id="m", player_id="bob")
+        await reader.until("ENDED")
+        await stand_idle()
+        await game.hall.delete(["m"])
+        assert kind(await reader.next()) == "DELETED"
+
+
 async def test_the_last_turn_outlives_sigkill(site, tmp_path):
     site = site.apart("battleship")
     service, address = site.process(tmp_path)
