@@ -9,11 +9,13 @@ from google.protobuf.message_factory import GetMessageClass
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gamehall.api.scopa.v1.scopa_service_pb2 import PlayRequest as ScopaPlay
 from gamehall.api.v1 import match_service_pb2 as rpc
 from gamehall.api.v1.link_pb2 import Failure
 from gamehall.api.v1.stored_pb2 import MatchRecord
 from gamehall.common.json_printer import to_json
 from gamehall.common.json_reader import from_json
+from gamehall.common.printed import printed
 from gamehall.common.refusal import Refusal
 from gamehall.engine.registry import game_names, load_engine
 from tests.support.any_message import messages
@@ -40,26 +42,33 @@ def message_that_holds(kind):
     holder.field.add(name="maybe", number=2, proto3_optional=True, oneof_index=0, **typed)
     holder.field.add(name="many", number=3, label="LABEL_REPEATED", **typed)
     holder.field.add(name="by_key", number=4, label="LABEL_REPEATED", type_name="ByKeyEntry")
+    # A message with no map is printed part by part.
+    file.message_type.add(name="Plain", oneof_decl=holder.oneof_decl, field=holder.field[:3])
     added = descriptor_pool.Default().AddSerializedFile(file.SerializeToString())
     return GetMessageClass(added.message_types_by_name["Holder"])
 
 
 HOLDERS = {kind: message_that_holds(kind) for kind in [*SCALARS, "Suit", *WELL_KNOWN]}
+PLAIN = [GetMessageClass(each.DESCRIPTOR.file.message_types_by_name["Plain"]) for each in HOLDERS.values()]
 TYPES = [rpc.WatchResponse, rpc.CreateMatchRequest, MatchRecord, Failure]
 TYPES += [kind for name in game_names() for kind in (load_engine(name).move_type, load_engine(name).view_type)]
 
 
-@pytest.mark.parametrize("message_type", [*TYPES, *HOLDERS.values()], ids=lambda kind: kind.DESCRIPTOR.full_name)
+@pytest.mark.parametrize(
+    "message_type", [*TYPES, *HOLDERS.values(), *PLAIN], ids=lambda kind: kind.DESCRIPTOR.full_name
+)
 @settings(max_examples=25)
 @given(data=st.data())
 def test_the_converters_agree_with_json_format(message_type, data):
     message = message_type(**data.draw(messages(message_type.DESCRIPTOR)))
-    printed = orjson.loads(orjson.dumps(to_json(message)))
-    assert printed == MessageToDict(message, always_print_fields_with_no_presence=True)
-    assert from_json(message_type, printed) == message
+    value = orjson.loads(orjson.dumps(to_json(message)))
+    assert value == MessageToDict(message, always_print_fields_with_no_presence=True)
+    for _ in range(2):
+        assert orjson.loads(orjson.dumps(printed(message_type.DESCRIPTOR)[message.SerializeToString()])) == value
+    assert from_json(message_type, value) == message
     # json_format prints a list of these, but cannot read one.
-    if message_type is not HOLDERS["NullValue"]:
-        assert ParseDict(printed, message_type()) == message
+    if message_type.DESCRIPTOR.file is not HOLDERS["NullValue"].DESCRIPTOR.file:
+        assert ParseDict(value, message_type()) == message
     assert from_json(message_type, MessageToDict(message, preserving_proto_field_name=True)) == message
 
 
@@ -104,3 +113,14 @@ def test_a_mismatch_names_the_field(value, code, message):
     with pytest.raises(Refusal) as caught:
         from_json(rpc.CreateMatchRequest, value)
     assert (caught.value.code, caught.value.message[: len(message)]) == (code, message)
+
+
+def test_a_move_that_recurs_is_read_as_it_was_the_first_time():
+    def read(take):
+        return from_json(ScopaPlay, {"move": {"card": "3", "take": take}})
+
+    read(1).move.Clear()
+    assert [read(take).move.take for take in (1, "1", 1.0, 2, 1)] == [1, 1, 1, 2, 1]
+    for _ in range(2):
+        with pytest.raises(Refusal, match=r"move\.take must be a whole number"):
+            read(True)

@@ -17,12 +17,9 @@ from google.protobuf.message import Message
 
 from gamehall.common.json_reader import JSON_TEXT, NULL_VALUE, in_32_bits, is_map, is_well_known
 
-__all__ = ["JSON_TEXT", "Printed", "is_map", "is_well_known", "to_json"]
+__all__ = ["JSON_TEXT", "Convert", "field_printer", "is_map", "is_well_known", "to_json", "zero_values"]
 
 Convert = Callable[[Any], Any]
-
-_LONGEST_KEPT_BYTES = 64
-_MOST_KEPT = 1024
 
 _printers: dict[Descriptor, Convert] = {}
 
@@ -31,25 +28,6 @@ def to_json(message: Message) -> Any:
     """A value for orjson. Empty lists and maps in it are shared, so leave them unchanged."""
     descriptor: Any = message.DESCRIPTOR
     return (_printers.get(descriptor) or _printer(descriptor))(message)
-
-
-class Printed(dict[bytes, Any]):
-    """Gives a value for orjson for any serialized message of one type. Short ones recur, so their text is kept."""
-
-    __slots__ = ("_parse",)
-
-    def __init__(self, message_type: type[Message]) -> None:
-        self._parse = message_type.FromString
-
-    def __missing__(self, serialized: bytes) -> Any:
-        value = to_json(self._parse(serialized))
-        if len(serialized) > _LONGEST_KEPT_BYTES:
-            return value
-        if len(self) >= _MOST_KEPT:
-            self.clear()
-        # Copied, since orjson's result keeps the whole of its buffer.
-        self[serialized] = text = orjson.Fragment(orjson.dumps(value).decode())
-        return text
 
 
 def _printer(descriptor: Descriptor) -> Convert:
@@ -71,21 +49,28 @@ def _printer(descriptor: Descriptor) -> Convert:
 
     # Registered before its fields are, since a message may contain itself.
     _printers[descriptor] = print_message
+    zeros |= zero_values(descriptor)
+    fields |= {field: (field.json_name, field_printer(field)) for field in descriptor.fields}
+    return print_message
+
+
+def zero_values(descriptor: Descriptor) -> dict[str, Any]:
+    """What an empty message prints as."""
+    zeros: dict[str, Any] = {}
     for field in descriptor.fields:
-        convert = _field_printer(field)
-        fields[field] = (field.json_name, convert)
         if field.is_repeated:
             zeros[field.json_name] = {} if is_map(field) else []
         elif not field.has_presence:
+            convert = field_printer(field)
             zeros[field.json_name] = convert(field.default_value) if convert else field.default_value
-    return print_message
+    return zeros
 
 
 def _print_well_known(message: Message) -> Any:
     return MessageToDict(message, always_print_fields_with_no_presence=True)
 
 
-def _field_printer(field: FieldDescriptor) -> Convert | None:
+def field_printer(field: FieldDescriptor) -> Convert | None:
     if is_map(field):
         assert field.message_type is not None
         each = _value_printer(field.message_type.fields_by_name["value"]) or (lambda value: value)

@@ -6,7 +6,8 @@ from typing import Any
 import orjson
 
 from gamehall.api.v1.link_pb2 import EventParts
-from gamehall.common.json_printer import Printed, to_json
+from gamehall.common.json_printer import to_json
+from gamehall.common.printed import printed
 from gamehall.gateway.upstream.schema import Schema
 
 
@@ -18,8 +19,8 @@ class EventFrames:
 
     def __init__(self, schema: Schema) -> None:
         empty: Any = schema.message("MatchEvent")()
-        self._game_events = Printed(type(empty.game))
-        self._turns = Printed(type(empty.turn))
+        self._game_events = printed(empty.game.DESCRIPTOR)
+        self._turns = printed(empty.turn.DESCRIPTOR)
         self._notice_type = type(empty.notice)
         self._body: bytes | None = None
         self._event: dict[str, Any] = {}

@@ -14,8 +14,8 @@ from google.protobuf.message import Message
 
 from gamehall.api.v1.match_service_pb2 import MATCH_FILTER_OPEN, MATCH_FILTER_RUNNING
 from gamehall.common.callers import Role
-from gamehall.common.json_printer import Printed
 from gamehall.common.json_reader import folded, from_json
+from gamehall.common.printed import printed
 from gamehall.common.refusal import Forbidden, Invalid, quoted
 from gamehall.common.rpcs import Rpc
 from gamehall.common.text import MAX_PLAYER_NAME, clean_text
@@ -43,7 +43,7 @@ class Operation:
         self._field_names = {field.json_name: field.name for field in fields}
         self.can_omit_events = "omitEvents" in self._field_names
         self.is_paged = "pageSize" in self._field_names
-        self.printed_responses = Printed(self.response_type)
+        self.printed_responses = printed(self.response_type.DESCRIPTOR)
         self._steps = list(self._steps_for({field.name: field for field in fields}))
 
     async def read_request(self, http: web.Request, player: Player | None) -> Message:

@@ -27,7 +27,7 @@ def _with(by_seat: tuple[int, ...], seat: int, ms: int) -> tuple[int, ...]:
 
 def stop_and_start(step: Step) -> None:
     state, now = step.state, step.now
-    table, banks, deadlines = state.table, [*state.banks_ms], [*state.deadlines_ms]
+    table, banks, deadlines = state.table, list(state.banks_ms), list(state.deadlines_ms)
     for seat, deadline in enumerate(deadlines):
         runs = seat in state.awaited and seat not in table.unmanned
         if deadline and (seat in step.movers or not runs):
@@ -88,8 +88,9 @@ def next_due(state: MatchState) -> int:
     table = state.table
     if table.over:
         return 0
-    due, clocks = state.game_deadline_ms, tuple(run_out_at(state)) if table.spared else state.deadlines_ms
-    for when in clocks + (table.idle_ms and expiry(state), table.closes_ms, table.held_until_ms):
+    clocks = run_out_at(state) if table.spared else state.deadlines_ms
+    due, expires_ms = state.game_deadline_ms, table.idle_ms and expiry(state)
+    for when in (*clocks, expires_ms, table.closes_ms, table.held_until_ms):
         if when and (when < due or not due):
             due = when
     return due
