@@ -87,7 +87,7 @@ def play(case, server):
 
 
 def main():
-    asked = comparing.flags(__doc__).parse_args()
+    asked = comparing.flags_with_release(__doc__).parse_args()
     harness.install_node_packages()
     cases = {
         "Scopa": OnSockets("scopa", 2, "greedy", max(asked.matches // 4, 1)),

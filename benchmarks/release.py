@@ -35,7 +35,7 @@ def one_run(asked):
 
 
 def main():
-    asked = comparing.flags(__doc__).parse_args()
+    asked = comparing.flags_with_release(__doc__).parse_args()
     harness.install_node_packages()
     runs = [one_run(asked) for _ in range(asked.runs)]
     turns = {name: [turn for run in runs for turn in run[name]] for name in (OURS, RELEASED)}

@@ -34,7 +34,7 @@ def start_twice(command):
 
 
 def main():
-    asked = comparing.flags(__doc__).parse_args()
+    asked = comparing.flags_with_release(__doc__).parse_args()
     release = [str(comparing.release(asked) / ".venv/bin/python"), *GAMEHALL[1:]]
     cases = {"Today, with the lobby": partial(start_twice, GAMEHALL), "The release": partial(start_twice, release)}
     # A checkout's first start compiles its source.

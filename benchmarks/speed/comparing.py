@@ -19,6 +19,11 @@ def flags(description):
     parser.add_argument("--runs", type=_positive(int), default=3, help="how many runs each median is of")
     parser.add_argument("--seconds", type=_positive(float), default=3, help="how long each timed load lasts")
     parser.add_argument("--matches", type=_positive(int), default=200, help="the main case's; others are in proportion")
+    return parser
+
+
+def flags_with_release(description):
+    parser = flags(description)
     parser.add_argument("--release", type=_checkout, metavar="DIR", help=f"an installed checkout of {RELEASE}")
     return parser
 
