@@ -29,7 +29,7 @@ def new_move_id() -> str:
     return f"{_MOVE_ID_PREFIX}{next(_move_numbers):x}"
 
 
-class _Call(msgspec.Struct, frozen=True, gc=False):
+class _Call(msgspec.Struct, frozen=True):
     method: str
     role: ClientRole
     request: bytes

@@ -46,7 +46,7 @@ Amender = Callable[[Ruling], Awaitable[tuple[Ruling, Amendment]]]
 """Works out what a ruling changes of the past. No other command comes between that and the commit."""
 
 
-class Job(msgspec.Struct, frozen=True, gc=False):
+class Job(msgspec.Struct, frozen=True):
     command: Command | None
     """None only brings the match up to date."""
     caller: Caller
