@@ -124,3 +124,8 @@ def test_a_move_that_recurs_is_read_as_it_was_the_first_time():
     for _ in range(2):
         with pytest.raises(Refusal, match=r"move\.take must be a whole number"):
             read(True)
+
+
+def test_a_move_with_a_number_past_64_bits_is_refused():
+    with pytest.raises(Refusal, match=r"move\.take must be from 0 to"):
+        from_json(ScopaPlay, {"move": {"take": 2**70}})

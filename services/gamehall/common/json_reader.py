@@ -160,7 +160,11 @@ def _remembering(read: Read) -> Read:
     kept: dict[bytes, Any] = {}
 
     def read_move(value: object) -> Any:
-        if (known := kept.get(text := orjson.dumps(value))) is None:
+        try:
+            text = orjson.dumps(value)
+        except orjson.JSONEncodeError:
+            return read(value)
+        if (known := kept.get(text)) is None:
             known = read(value)
             if len(text) <= _LONGEST_KEPT_BYTES:
                 if len(kept) >= _MOST_KEPT:
