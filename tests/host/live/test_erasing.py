@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import sqlite3
+from functools import partial
 
 import grpc
 import pytest
@@ -19,7 +20,6 @@ from gamehall.common.callers import Caller, Role
 from gamehall.engine.registry import load_engine
 from gamehall.host.live.runner import TICK
 from gamehall.host.records.archive import export_match, read_match, verify_export
-from gamehall.store.sqlite.custody import SqliteCustody
 from tests.adapters.outside import GOOFSPIEL, RACE
 from tests.host.site import PSEUDONYM, Operator
 from tests.host.tally import Tally, say
@@ -306,16 +306,17 @@ async def test_a_match_under_rules_that_are_gone_is_scrubbed_as_text(site):
 @on_sqlite
 @pytest.mark.parametrize("seconds", [0.5, 90])
 async def test_the_rebuild_of_the_file_costs_no_player_time(site, clock, monkeypatch, seconds):
-    rebuild = SqliteCustody._rebuild
+    class SlowToRebuild(sqlite3.Connection):
+        def execute(self, sql, *parameters):
+            if sql == "VACUUM":
+                clock.stall(seconds)
+            return super().execute(sql, *parameters)
 
-    def slowly(custody, db):
-        rebuild(custody, db)
-        clock.stall(seconds)
-
-    monkeypatch.setattr(SqliteCustody, "_rebuild", slowly)
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=SlowToRebuild))
     async with site.run() as game:
-        match_id = await game.create("bob", "cy", clock={"per_turn_ms": 60_000})
+        match_id, began_ms = await game.create("bob", "cy", clock={"per_turn_ms": 60_000}), clock.now_ms
         await game.erase(ID)
+        assert clock.now_ms - began_ms >= seconds * 1000
         assert (await game.view(match_id)).match.turn.clocks[0].deadline_ms - clock.now_ms == 60_000
 
 
