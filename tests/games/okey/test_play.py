@@ -109,14 +109,15 @@ def test_the_advice_is_what_the_rules_then_do(players, options):
         assert accepted == {(each.tile_id, each.meld_id) for each in advice.lay_offs}
 
 
-def bot_turn(table):
+def bot_turn(table, level="standard"):
     while table.state.turn == 0 and not table.state.sheet:
-        table.play(bot_move(table.data, 0))
+        table.play(bot_move(table.data, 0, level))
     return table
 
 
-def test_the_bot_takes_a_discard_to_open_and_lays_off():
-    table = bot_turn(Table(OPENING.replace("k12", "r4 b1 y6"), "k1", laid={1: "r1 r2 r3"}, offered="k12"))
+@pytest.mark.parametrize("level", ["standard", "search"])
+def test_the_bot_takes_a_discard_to_open_and_lays_off(level):
+    table = bot_turn(Table(OPENING.replace("k12", "r4 b1 y6"), "k1", laid={1: "r1 r2 r3"}, offered="k12"), level)
     assert sorted(table.melds(1)) == sorted(groups("r1 r2 r3 r4 |" + OPENING))
     assert table.penalties == [0, 0]
 
@@ -130,15 +131,17 @@ def test_the_bot_opens_with_pairs():
     assert len(bot_turn(Table(FIVE_PAIRS + " k13 b9")).melds(1)) == 5
 
 
-def test_the_bot_frees_an_okey_and_goes_out_with_it():
-    table = bot_turn(Table("y6 r4", "k1", laid={0: "r1 r2 r3", 1: "y5 J y7"}))
+@pytest.mark.parametrize("level", ["standard", "search"])
+def test_the_bot_frees_an_okey_and_goes_out_with_it(level):
+    table = bot_turn(Table("y6 r4", "k1", laid={0: "r1 r2 r3", 1: "y5 J y7"}), level)
     assert (table.view().sheet[0].with_okey, table.scores[0]) == (True, -202)
 
 
-def test_the_bot_mends_a_turn_that_a_player_left_half_done():
+@pytest.mark.parametrize("level", ["standard", "search"])
+def test_the_bot_mends_a_turn_that_a_player_left_half_done(level):
     table = Table("y4 y5 b1 b2 b3 k9", offered="k1")
     table.play(TAKE, lay("b1 b2 b3"))
-    bot_turn(table)
+    bot_turn(table, level)
     assert (table.melds(), table.view().players[1].discards[0].id) == ([], tile("k1"))
 
 

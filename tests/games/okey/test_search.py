@@ -4,7 +4,7 @@ import pytest
 
 from gamehall.api.okey.v1 import okey_pb2 as pb
 from gamehall.engine import RandomStream
-from tests.games.okey.notation import FIVE_PAIRS, OPENING, TAKE, groups, lay, tile, tiles
+from tests.games.okey.notation import FIVE_PAIRS, tiles
 from tests.games.okey.table import ENGINE, Table
 from tests.games.okey.test_play import GAMES, random_play
 
@@ -49,24 +49,6 @@ def test_it_ends_any_turn_that_a_player_began(players, options):
             finish_turn(data.copy())
             tried += 1
     assert tried > 10
-
-
-def test_it_takes_a_discard_to_open_and_lays_off():
-    table = after_turn(Table(OPENING.replace("k12", "r4 b1 y6"), "k1", laid={1: "r1 r2 r3"}, offered="k12"))
-    assert sorted(table.melds(1)) == sorted(groups("r1 r2 r3 r4 |" + OPENING))
-    assert table.penalties == [0, 0]
-
-
-def test_it_frees_an_okey_and_goes_out_with_it():
-    table = after_turn(Table("y6 r4", "k1", laid={0: "r1 r2 r3", 1: "y5 J y7"}))
-    assert (table.view().sheet[0].with_okey, table.scores[0]) == (True, -202)
-
-
-def test_it_gives_back_a_discard_that_a_player_could_not_lay():
-    table = Table("y4 y5 b1 b2 b3 k9", offered="k1")
-    table.play(TAKE, lay("b1 b2 b3"))
-    after_turn(table)
-    assert (table.melds(), table.view().players[1].discards[0].id) == ([], tile("k1"))
 
 
 def test_it_opens_with_pairs_in_its_last_turn():
