@@ -128,4 +128,4 @@ def test_a_move_that_recurs_is_read_as_it_was_the_first_time():
 
 def test_a_move_with_a_number_past_64_bits_is_refused():
     with pytest.raises(Refusal, match=r"move\.take must be from 0 to"):
-        from_json(ScopaPlay, {"move": {"take": 2**70}})
+        from_json(ScopaPlay, orjson.loads(b'{"move": {"take": %d}}' % 2**70))

@@ -148,7 +148,8 @@ def _reader(descriptor: Descriptor) -> Read:
         ready_type = None if each.is_repeated else _READY_TYPES.get(each.type)
         kind = each.message_type or each.enum_type
         takes_null = not each.is_repeated and kind is not None and kind.full_name in _TAKE_NULL
-        read = _remembering(_field_reader(each)) if each.name == "move" else _field_reader(each)
+        is_move = (descriptor.name, each.name) == ("PlayRequest", "move")
+        read = _remembering(_field_reader(each)) if is_move else _field_reader(each)
         entry = _Field(each.name, each.json_name, read, ready_type, rivals, takes_null)
         fields.setdefault(folded(each.name), entry)
         fields[each.name] = fields[each.json_name] = entry
@@ -156,15 +157,11 @@ def _reader(descriptor: Descriptor) -> Read:
 
 
 def _remembering(read: Read) -> Read:
-    """A game has few short moves, so each is read once."""
+    """A game has few short moves, so each is read once. They come from orjson, which can write them back exactly."""
     kept: dict[bytes, Any] = {}
 
     def read_move(value: object) -> Any:
-        try:
-            text = orjson.dumps(value)
-        except orjson.JSONEncodeError:
-            return read(value)
-        if (known := kept.get(text)) is None:
+        if (known := kept.get(text := orjson.dumps(value))) is None:
             known = read(value)
             if len(text) <= _LONGEST_KEPT_BYTES:
                 if len(kept) >= _MOST_KEPT:

@@ -252,7 +252,7 @@ class Runner:
     ) -> Ruling:
         engine, conditions = self._around.engine, conditions or self._around.uptime.conditions
         try:
-            # As `consult` does, which would add 3% to every move.
+            # As `consult` does. Calling it would add 3% to the service's work for a move.
             if engine.blocking:
                 return await asyncio.to_thread(judge, engine, state, command, caller, now, conditions, dry_run)
             return judge(engine, state, command, caller, now, conditions, dry_run)
