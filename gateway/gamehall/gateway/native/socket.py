@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import Awaitable
+from functools import partial
 from typing import Any
 
 import orjson
@@ -23,7 +24,6 @@ from gamehall.gateway.transport.json_input import parse_object
 from gamehall.gateway.transport.responses import error_json
 from gamehall.gateway.transport.socket_token import SocketToken
 from gamehall.gateway.transport.sockets import Socket
-from gamehall.gateway.upstream.calls import Answer
 from gamehall.gateway.upstream.schema import Schema
 from gamehall.gateway.upstream.service import Upstream
 
@@ -165,7 +165,7 @@ class _Session:
         # Pages are large, so a socket gets one at a time.
         page_sent = asyncio.get_running_loop().create_future() if operation.is_paged else None
         self._socket.expect_answer()
-        answer = self._answer_to(frame_id, operation, page_sent)
+        answer = partial(self._answer, frame_id, operation, page_sent)
         self._upstream.send(operation.rpc.name, request, answer, self._role, self._slot)
         return page_sent
 
@@ -177,23 +177,22 @@ class _Session:
         else:
             self._socket.send(orjson.dumps({"id": frame_id, "result": {}}))
 
-    def _answer_to(self, frame_id: object, operation: Operation, page_sent: asyncio.Future[None] | None) -> Answer:
-        def answer(result: bytes | Refusal) -> None:
-            socket = self._socket
-            if page_sent:
-                # The next frame is read after this answer's flush, which finds out whether the client is behind.
-                asyncio.get_running_loop().call_soon(_resolve, page_sent)
-            if isinstance(result, bytes):
-                text = orjson.dumps({"id": frame_id, "result": operation.printed_responses[result]})
-                socket.got_answer(len(text))
-                socket.send(text)
-            else:
-                socket.got_answer()
-                self._send_error(frame_id, result)
-            if self._failure and not socket.unanswered:
-                socket.fail(self._failure)
-
-        return answer
+    def _answer(
+        self, frame_id: object, operation: Operation, page_sent: asyncio.Future[None] | None, result: bytes | Refusal
+    ) -> None:
+        socket = self._socket
+        if page_sent:
+            # The next frame is read after this answer's flush, which finds out whether the client is behind.
+            asyncio.get_running_loop().call_soon(_resolve, page_sent)
+        if isinstance(result, bytes):
+            text = orjson.dumps({"id": frame_id, "result": operation.printed_responses[result]})
+            socket.got_answer(len(text))
+            socket.send(text)
+        else:
+            socket.got_answer()
+            self._send_error(frame_id, result)
+        if self._failure and not socket.unanswered:
+            socket.fail(self._failure)
 
     def _send_error(self, frame_id: object, refusal: Refusal) -> None:
         self._socket.send(orjson.dumps({"id": frame_id, "error": error_json(refusal)}))

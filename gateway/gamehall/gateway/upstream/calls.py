@@ -8,8 +8,7 @@ import itertools
 import logging
 import secrets
 from collections.abc import Callable, Sequence
-
-import msgspec
+from dataclasses import dataclass
 
 from gamehall.common import clock
 from gamehall.common.refusal import Refusal
@@ -29,7 +28,8 @@ def new_move_id() -> str:
     return f"{_MOVE_ID_PREFIX}{next(_move_numbers):x}"
 
 
-class _Call(msgspec.Struct, frozen=True):
+@dataclass(slots=True)
+class _Call:
     method: str
     role: ClientRole
     request: bytes
