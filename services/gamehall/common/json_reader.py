@@ -12,7 +12,7 @@ import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 import orjson
@@ -158,17 +158,12 @@ def _reader(descriptor: Descriptor) -> Read:
 
 def _remembering(read: Read) -> Read:
     """A game has few short moves, so each is read once. They come from orjson, which can write them back exactly."""
-    kept: dict[bytes, Any] = {}
+    read_text = lru_cache(_MOST_KEPT)(lambda text: read(orjson.loads(text)))
 
     def read_move(value: object) -> Any:
-        if (known := kept.get(text := orjson.dumps(value))) is None:
-            known = read(value)
-            if len(text) <= _LONGEST_KEPT_BYTES:
-                if len(kept) >= _MOST_KEPT:
-                    kept.clear()
-                # Copied, since orjson's result keeps the whole of its buffer.
-                kept[bytes(memoryview(text))] = known
-        return known
+        text = orjson.dumps(value)
+        # Decoded, since orjson's result keeps the whole of its buffer.
+        return read_text(text.decode()) if len(text) <= _LONGEST_KEPT_BYTES else read(value)
 
     return read_move
 
