@@ -17,9 +17,11 @@ from google.protobuf.message import Message
 
 from gamehall.common.json_reader import JSON_TEXT, NULL_VALUE, in_32_bits, is_map, is_well_known
 
-__all__ = ["JSON_TEXT", "Convert", "field_printer", "is_map", "is_well_known", "to_json", "zero_values"]
+__all__ = ["JSON_TEXT", "Convert", "field_printer", "is_map", "is_well_known", "message_printer", "to_json"]
 
 Convert = Callable[[Any], Any]
+Fields = dict[Any, tuple[str, Convert | None]]
+"""By a field's descriptor, its JSON name and what prints its value."""
 
 _printers: dict[Descriptor, Convert] = {}
 
@@ -37,8 +39,15 @@ def _printer(descriptor: Descriptor) -> Convert:
         return _printers.setdefault(descriptor, _print_well_known)
     if descriptor.full_name == JSON_TEXT:
         return _printers.setdefault(descriptor, lambda message: orjson.Fragment(message.text or "{}"))
-    zeros: dict[str, Any] = {}
-    fields: dict[Any, tuple[str, Convert | None]] = {}
+    fields: Fields = {}
+    # Registered before its fields are, since a message may contain itself.
+    _printers[descriptor] = message_printer(descriptor, fields)
+    fields |= {field: (field.json_name, field_printer(field)) for field in descriptor.fields}
+    return _printers[descriptor]
+
+
+def message_printer(descriptor: Descriptor, fields: Fields) -> Convert:
+    zeros = _zero_values(descriptor)
 
     def print_message(message: Message) -> dict[str, Any]:
         printed = zeros.copy()
@@ -47,14 +56,10 @@ def _printer(descriptor: Descriptor) -> Convert:
             printed[name] = convert(value) if convert else value
         return printed
 
-    # Registered before its fields are, since a message may contain itself.
-    _printers[descriptor] = print_message
-    zeros |= zero_values(descriptor)
-    fields |= {field: (field.json_name, field_printer(field)) for field in descriptor.fields}
     return print_message
 
 
-def zero_values(descriptor: Descriptor) -> dict[str, Any]:
+def _zero_values(descriptor: Descriptor) -> dict[str, Any]:
     """What an empty message prints as."""
     zeros: dict[str, Any] = {}
     for field in descriptor.fields:

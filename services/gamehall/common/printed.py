@@ -9,7 +9,7 @@ from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from gamehall.common.json_printer import Convert, field_printer, to_json, zero_values
+from gamehall.common.json_printer import Convert, field_printer, message_printer, to_json
 from gamehall.common.json_reader import JSON_TEXT, is_map, is_well_known
 
 _LONGEST_KEPT_BYTES = 64
@@ -55,18 +55,10 @@ def _whole(descriptor: Descriptor) -> Convert:
 
 
 def _in_parts(descriptor: Descriptor) -> Convert:
-    shallow, zeros = _shallow_type(descriptor), zero_values(descriptor)
+    shallow = _shallow_type(descriptor)
     parse, twins = shallow.FromString, zip(shallow.DESCRIPTOR.fields, descriptor.fields, strict=True)
-    fields = {twin: (field.json_name, _part_printer(field)) for twin, field in twins}
-
-    def print_message(serialized: bytes) -> dict[str, Any]:
-        value = zeros.copy()
-        for field, part in parse(serialized).ListFields():
-            name, convert = fields[field]
-            value[name] = convert(part) if convert else part
-        return value
-
-    return print_message
+    print_parts = message_printer(descriptor, {twin: (field.json_name, _part_printer(field)) for twin, field in twins})
+    return lambda serialized: print_parts(parse(serialized))
 
 
 def _part_printer(field: FieldDescriptor) -> Convert | None:
