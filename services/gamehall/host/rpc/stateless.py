@@ -4,7 +4,6 @@ import json
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
-from msgspec.structs import astuple
 
 from gamehall.api.v1 import engine_service_pb2 as rpc
 from gamehall.api.v1.actions_pb2 import Action, Setup
@@ -102,10 +101,10 @@ class CarriedGame:
         packed.belongings.clear()
         packed.belongings.update({player: kept for player, kept in data.belongings.items() if kept})
         packed.actions.extend(data.actions)
-        for public, private in map(astuple, data.log):
+        for item in data.log:
             packed.log.add(
-                public=None if public is None else public.SerializeToString(deterministic=True),
-                private={seat: event.SerializeToString(deterministic=True) for seat, event in private.items()},
+                public=None if item.public is None else item.public.SerializeToString(deterministic=True),
+                private={seat: event.SerializeToString(deterministic=True) for seat, event in item.private.items()},
             )
         encoded = packed.SerializeToString(deterministic=True)
         if len(encoded) > MAX_DATA_BYTES:
@@ -148,10 +147,10 @@ class CarriedGame:
                 seat.view.CopyFrom(write_payload(engine.strip_secret(data, number), as_json))
                 seat.legal_moves.extend(write_payload(move, as_json) for move in engine.legal_moves(data, number))
                 seat.settings.update(engine.player_settings(data, number))
-        for public, private in map(astuple, data.log):
+        for item in data.log:
             overview.new_log.add(
-                public=None if public is None else write_payload(public, as_json),
-                private={seat: write_payload(event, as_json) for seat, event in private.items()},
+                public=None if item.public is None else write_payload(item.public, as_json),
+                private={seat: write_payload(event, as_json) for seat, event in item.private.items()},
             )
         return overview
 
