@@ -29,7 +29,8 @@ def serve():
 def test_a_port_in_use(tmp_path, command):
     port = free_ports(10)
     with socket.create_server(("127.0.0.1", port)):
-        line = failure(tmp_path, *command.split(), port, port=port + 9)
+        # The default gRPC ports may be lent to another test's client, and start-up would wait for them.
+        line = failure(tmp_path, *command.split(), port, port=port + 9, grpc_port=port + 1, lobby_port=port + 8)
     assert f"127.0.0.1:{port}: Address already in use; choose another with {command.split()[-1]}" in line
 
 
@@ -56,7 +57,7 @@ def test_a_damaged_data_file(tmp_path):
 
 def test_bad_settings_are_named(tmp_path):
     assert "GAMEHALL_PORT" in failure(tmp_path, "serve", port="eighty")
-    assert "--port" in failure(tmp_path, "serve", "--port", 70_000)
+    assert "--port" in failure(tmp_path, "serve", "--port", 70_000, grpc_port=free_ports(10))
     assert "there is no game 'chess'" in failure(tmp_path, "service", "chess")
     assert "--lobby takes HOST:PORT" in failure(tmp_path, "gateway", "--lobby", "nowhere", port=free_ports())
     assert "--root" in failure(tmp_path, "gateway", "--root", "chess", port=free_ports())
